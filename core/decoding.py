@@ -1,0 +1,111 @@
+"""Writing one token at a time, with a KV cache and a sliding context window."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+
+from core import forward
+from core.cache import Cache
+from core.errors import InputError
+from core.heads import Array, Heads, array
+from core.models import Model
+from core.sampling import Distribution, Sampler
+from core.tokens import Ids, tokenize
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """The model after reading `ids`. It can be continued any number of times, to branch."""
+
+    ids: Ids
+    window: int
+    next: Distribution
+    cache: Cache
+    newest: tuple[Heads, ...]  # each layer's attention from the newest position
+
+    @property
+    def dropped(self) -> int:
+        """How many of the first tokens have fallen out of the window."""
+        return len(self.ids) - self.cache.length
+
+    @cached_property
+    def attended(self) -> Array:
+        """The newest position's weight on each token in the window, averaged over all heads."""
+        return np.asarray(np.mean([layer.weights(None)[:, 0] for layer in self.newest], (0, 1)))
+
+
+def read(model: Model, ids: Ids, window: int | None = None) -> Context:
+    """Read the last `window` of the tokens in one pass, and fill a new cache."""
+    model.require_causal()
+    window = model.vocabulary.context if window is None else window
+    if not 1 <= window <= model.vocabulary.context:
+        raise InputError(f"The window must be from 1 to {model.vocabulary.context:,} tokens.")
+    orders = forward.Pass(caches=[Cache.for_prompt(min(len(ids), window))])
+    vectors = forward.run(model, ids[-window:], orders)
+    return _contexts(model, [ids], [window], orders, vectors[-1:])[0]
+
+
+def advance(model: Model, moves: Sequence[tuple[Context, int]]) -> list[Context]:
+    """Append a token to each context. Those with room share one pass over the weights."""
+    if any(not 0 <= token < model.anatomy.vocabulary for _, token in moves):
+        raise InputError(f"{model.title} has no token with that id.")
+    roomy = [(context, token) for context, token in moves if len(context.ids) < context.window]
+    stepped: list[Context] = []
+    if roomy:
+        orders = forward.Pass(caches=[context.cache.grown() for context, _ in roomy])
+        vectors = forward.step(model, [token for _, token in roomy], orders)
+        ids = [(*context.ids, token) for context, token in roomy]
+        stepped = _contexts(model, ids, [context.window for context, _ in roomy], orders, vectors)
+    # Once the window slides, every cached key is stale: it was computed with the lost token in view.
+    return [
+        stepped.pop(0) if len(c.ids) < c.window else read(model, (*c.ids, token), c.window)
+        for c, token in moves
+    ]
+
+
+def _contexts(
+    model: Model, ids: list[Ids], windows: list[int], orders: forward.Pass, vectors: forward.Tensor
+) -> list[Context]:
+    logits = array(forward.logits(model, vectors))
+    return [
+        Context(ids[row], windows[row], Distribution(logits[row].copy()), cache, heads)
+        for row, (cache, heads) in enumerate(
+            zip(orders.caches, zip(*orders.heads, strict=True), strict=True)
+        )
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    token_id: int
+    probs: Array  # (vocabulary,): what the token was drawn from
+    context: Context  # what the model had read when it chose
+
+
+def decode(
+    model: Model,
+    prompt: str,
+    steps: int = 8,
+    temperature: float = 0.0,
+    top_k: int = 0,
+    top_p: float = 1.0,
+    seed: int = 0,
+    window: int | None = None,
+) -> Iterator[Step]:
+    """Continue `prompt` for up to `steps` tokens. An end-of-text token is the last one yielded."""
+    sampler = Sampler(temperature, top_k, top_p, seed)
+    if not isinstance(steps, Integral) or steps < 0:
+        raise InputError("The number of steps must be a whole number from 0 up.")
+    return _steps(model, read(model, tokenize(model, prompt).ids, window), sampler, steps)
+
+
+def _steps(model: Model, context: Context, sampler: Sampler, steps: int) -> Iterator[Step]:
+    for step in range(steps):
+        draw = context.next.draw(sampler, step)
+        yield Step(draw.token_id, draw.probs, context)
+        if draw.token_id in model.end_ids or step == steps - 1:
+            return
+        (context,) = advance(model, [(context, draw.token_id)])

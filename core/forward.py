@@ -1,0 +1,195 @@
+"""The one place where a pretrained model is run and recorded.
+
+The model's code stays in transformers. It calls the attention function registered here, which
+reads its orders from the current pass, so a request never has to change the shared model.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface, AttentionMaskInterface
+from transformers.masking_utils import sdpa_mask
+
+from core.cache import Cache
+from core.errors import InputError
+from core.heads import Heads
+from core.pauses import pause
+
+if TYPE_CHECKING:
+    from core.models import Model
+
+ATTENTION = "gpt_explorer"
+Mask = Literal["causal", "bidirectional", "zero"]
+"""`zero` is the causal mask done wrong: it writes 0 over the future, not minus infinity."""
+
+
+@dataclass
+class Pass:
+    """What one pass is asked to do, and what it has recorded."""
+
+    mask: Mask | None = None
+    record: bool = False  # keep each layer's queries and keys
+    caches: Sequence[Cache] = ()  # one for each sequence of the batch
+    watch: list[int] | None = None  # positions whose every intermediate vector is kept
+    heads: list[list[Heads]] = field(default_factory=list)  # [layer][sequence]
+    values: list[Tensor] = field(default_factory=list)  # [layer]: (kv head, position, d)
+    seen: dict[tuple[str, int], Tensor] = field(default_factory=dict)  # (what, layer): (watch, ·)
+    layer: int = -1
+    _triangle: Tensor | None = None
+
+    def triangle(self, query: Tensor) -> Tensor:
+        if self._triangle is None:
+            size = query.shape[2]
+            self._triangle = torch.ones(size, size, dtype=torch.bool, device=query.device).tril()
+        return self._triangle
+
+
+_current: ContextVar[Pass] = ContextVar("current")
+
+
+@torch.inference_mode()
+def run(model: Model, ids: Sequence[int], orders: Pass | None = None) -> Tensor:
+    """Each position's final vector, (position, width), for one sequence."""
+    orders = orders or Pass()
+    if orders.mask not in (None, *get_args(Mask)):
+        raise InputError("The mask must be None, 'causal', 'bidirectional' or 'zero'.")
+    return _run(model, orders, input_ids=torch.tensor([ids], device=model.device))[0]
+
+
+@torch.inference_mode()
+def step(model: Model, tokens: Sequence[int], orders: Pass) -> Tensor:
+    """The final vector, (sequence, width), of one new token at the end of each of the caches."""
+    return _run(
+        model,
+        orders,
+        input_ids=torch.tensor(tokens, device=model.device)[:, None],
+        position_ids=torch.tensor([[c.length - 1] for c in orders.caches], device=model.device),
+    )[:, 0]
+
+
+@torch.inference_mode()
+def logits(model: Model, vectors: Tensor) -> Tensor:
+    """The output head: (row, width) to (row, vocabulary)."""
+    result: Tensor = model.head(inputs_embeds=vectors[None]).logits[0]
+    return result
+
+
+def _run(model: Model, orders: Pass, **inputs: Tensor) -> Tensor:
+    token = _current.set(orders)
+    try:
+        vectors: Tensor = model.body(**inputs, use_cache=False).last_hidden_state
+        return vectors
+    finally:
+        _current.reset(token)
+
+
+def _attention(
+    module: nn.Module,
+    query: Tensor,  # (sequence, head, position, d)
+    key: Tensor,  # (sequence, kv head, position, d)
+    value: Tensor,
+    attention_mask: Tensor | None,
+    scaling: float | None = None,
+    **options: Any,
+) -> tuple[Tensor, None]:
+    pause()
+    orders = _current.get()
+    orders.layer += 1
+    if any(options.get(name) is not None for name in ("softcap", "s_aux", "position_bias")):
+        raise InputError("its attention scores are more than a scaled product of query and key")
+    scale = query.shape[-1] ** -0.5 if scaling is None else scaling
+    if orders.caches and query.shape[2] == 1:
+        mixed = _read_caches(orders, query, key, value, scale, options.get("sliding_window"))
+    else:
+        causal = bool(getattr(module, "is_causal", True))
+        rule = None if attention_mask is None else attention_mask[0, 0]
+        mixed = _read_sequence(orders, query, key, value, scale, rule, causal)
+    if orders.watch is not None:
+        orders.values.append(value[0].contiguous())
+        orders.seen["mixed", orders.layer] = mixed[0, :, orders.watch].transpose(0, 1)
+    return mixed.transpose(1, 2).contiguous(), None
+
+
+def _read_sequence(
+    orders: Pass,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    scale: float,
+    own: Tensor | None,  # the model's own rule, where it is more than causal or not: a window
+    causal: bool,
+) -> Tensor:
+    """Every position of one sequence reads the others at once."""
+    causal = causal if orders.mask is None else orders.mask != "bidirectional"
+    triangle = orders.triangle(query)
+    rule = triangle if causal else None
+    if own is not None:
+        rule = own if orders.mask is None else own & triangle if causal else own | own.T
+    fill = 0.0 if orders.mask == "zero" else -torch.inf
+
+    if orders.caches:  # decoding needs the attention of the newest position alone
+        keys, _ = orders.caches[0].write(orders.layer, key, value)
+        last = None if own is None else own[-1:].clone()
+        orders.heads.append([Heads(query[0, :, -1:].clone(), keys[0], scale, last)])
+    elif orders.record:
+        orders.heads.append([Heads(query[0].contiguous(), key[0].contiguous(), scale, rule, fill)])
+
+    if orders.mask == "zero":  # fused attention can only add to a score, not overwrite it
+        heads = Heads(query[0], key[0], scale, rule, fill)
+        weights = torch.from_numpy(heads.weights(None)).to(query.device)
+        return weights @ value.repeat_interleave(query.shape[1] // key.shape[1], dim=1)
+    return scaled_dot_product_attention(
+        query,
+        key,
+        value,
+        attn_mask=None if own is None else rule,
+        is_causal=causal and own is None,
+        scale=scale,
+        enable_gqa=True,
+    )
+
+
+def _read_caches(
+    orders: Pass, query: Tensor, key: Tensor, value: Tensor, scale: float, window: int | None
+) -> Tensor:
+    """Each sequence's one new token reads its own cache, so their lengths need not agree."""
+    mixed, heads = [], []
+    for cache, q, k, v in zip(
+        orders.caches, *(x.split(1) for x in (query, key, value)), strict=True
+    ):
+        keys, values = cache.write(orders.layer, k, v)
+        rule = None
+        if window and cache.length > window:
+            rule = torch.arange(cache.length, device=q.device)[None] >= cache.length - window
+        heads.append(Heads(q[0].clone(), keys[0], scale, rule))
+        mixed.append(
+            scaled_dot_product_attention(q, keys, values, rule, scale=scale, enable_gqa=True)
+        )
+    orders.heads.append(heads)
+    return torch.cat(mixed)
+
+
+def watch(module: nn.Module, layer: int, given: str | None, made: str | None) -> None:
+    """Let passes that watch positions see what `module` is given and makes, under these names."""
+
+    def keep(_: nn.Module, inputs: tuple[Tensor, ...], output: Any) -> None:
+        orders = _current.get(None)
+        if orders is None or orders.watch is None:
+            return
+        for name, found in ((given, inputs), (made, output)):
+            if name and len(found):
+                vectors = found[0] if isinstance(found, tuple) else found
+                orders.seen[name, layer] = vectors.reshape(-1, vectors.shape[-1])[orders.watch]
+
+    module.register_forward_hook(keep)
+
+
+AttentionInterface.register(ATTENTION, _attention)
+AttentionMaskInterface.register(ATTENTION, sdpa_mask)

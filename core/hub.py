@@ -1,0 +1,106 @@
+"""A model's files: found in a folder or the Hugging Face cache, or else downloaded."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundError
+from tqdm import tqdm
+
+from core.errors import ModelError
+
+Progress = Callable[[int, int], None]
+"""Told the bytes done and the bytes in all, of the file being downloaded."""
+
+WEIGHTS = "model.safetensors"
+INDEX = "model.safetensors.index.json"
+OPTIONAL = ("tokenizer_config.json", "special_tokens_map.json", "generation_config.json")
+REQUIRED = ("config.json", "tokenizer.json")
+
+
+def fetch_config(source: str) -> Path:
+    """The folder that holds the model's config and tokenizer."""
+    if not all(_local(source, name) for name in REQUIRED):
+        # The required files come last, so that having them means that this step is complete.
+        for name in (*OPTIONAL, *REQUIRED):
+            if not _fetch(source, name) and name in REQUIRED:
+                raise ModelError(f"{Path(source).name} has no {name}, which is needed to run it.")
+    config = _local(source, "config.json")
+    assert config is not None
+    return config.parent
+
+
+def fetch_weights(source: str, progress: Progress | None = None, afresh: bool = False) -> Path:
+    """The folder that holds the whole model. `afresh` downloads the weights over a damaged copy."""
+    folder = fetch_config(source)
+    if _local(source, INDEX) or not _fetch(source, WEIGHTS, progress, afresh):
+        index = _fetch(source, INDEX)
+        if not index or not all(_fetch(source, name, progress, afresh) for name in _shards(index)):
+            raise ModelError(
+                f"{Path(source).name} has no weights in the safetensors format. Other formats "
+                "can run code when they are read, so they are not loaded."
+            )
+    return folder
+
+
+def is_downloaded(source: str) -> bool:
+    index = _local(source, INDEX)
+    return all(_local(source, name) for name in (_shards(index) if index else [WEIGHTS]))
+
+
+def _shards(index: Path) -> list[str]:
+    return sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+
+
+def _local(source: str, name: str) -> Path | None:
+    if Path(source).is_dir():
+        return path if (path := Path(source, name)).is_file() else None
+    try:
+        cached = try_to_load_from_cache(source, name)
+    except ValueError:
+        raise ModelError(f"{Path(source).name} is neither a folder nor a hub id.") from None
+    return Path(cached) if isinstance(cached, str) else None
+
+
+def _fetch(
+    source: str, name: str, progress: Progress | None = None, afresh: bool = False
+) -> Path | None:
+    """One file, or None if the model has no such file. A cached file costs no request."""
+    local = _local(source, name)
+    if Path(source).is_dir() or (local and not afresh):
+        return local
+    # All files come from the commit that gave the config, even if the hub has moved on since.
+    config = _local(source, "config.json")
+    try:
+        path = hf_hub_download(
+            source,
+            name,
+            revision=config.parent.name if config else None,
+            force_download=afresh,
+            tqdm_class=_reporting(progress) if progress or name not in (WEIGHTS, INDEX) else None,
+        )
+    except RemoteEntryNotFoundError:
+        return None
+    except RepositoryNotFoundError as error:
+        raise ModelError(f"The hub has no public model named {source}. Check its name.") from error
+    except Exception as error:  # the hub client passes on the errors of whatever transport it uses
+        raise ModelError(
+            f"Could not download {source} from huggingface.co. Check the internet connection "
+            "and the free disk space, then try again."
+        ) from error
+    return Path(path)
+
+
+def _reporting(progress: Progress | None) -> Any:
+    """A progress bar class that draws nothing and tells `progress` instead."""
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def display(self, *_: Any, **__: Any) -> None:
+            if progress and self.total:
+                progress(int(self.n), int(self.total))
+
+    return lambda **options: Bar(
+        total=options.get("total"), initial=options.get("initial", 0), leave=False
+    )

@@ -1,0 +1,48 @@
+"""Faster float32 layers that compute the same numbers. The only use of torch's private operators."""
+
+import torch
+from torch import Tensor, nn
+from transformers.activations import NewGELUActivation
+from transformers.pytorch_utils import Conv1D
+
+LINEAR_LAYERS = (nn.Linear, Conv1D)
+_TYPICAL_ROWS = 16  # oneDNN chooses a weight layout for this many rows; any number works with it
+
+
+class PackedLinear(nn.Module):
+    """`x @ weight.T + bias`, with the weight laid out once in the order that oneDNN reads it."""
+
+    def __init__(self, layer: nn.Linear | Conv1D) -> None:
+        super().__init__()
+        weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight  # (out, in)
+        self.packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), _TYPICAL_ROWS)
+        self.bias = None if layer.bias is None else layer.bias.detach().clone()
+        self._multiply = torch.ops.mkldnn._linear_pointwise.default
+
+    def forward(self, x: Tensor) -> Tensor:
+        result: Tensor = self._multiply(x, self.packed, self.bias, "none", [], "")
+        return result
+
+
+def can_pack(device: torch.device) -> bool:
+    """Packing pays on x86 processors, whose builds of torch include the operators."""
+    return (
+        device.type == "cpu"
+        and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+        and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
+    )
+
+
+def tune(network: nn.Module, device: torch.device) -> None:
+    """Move the network to `device`, and swap in the fast layers that exist there."""
+    network.to(device)
+    for parent in list(network.modules()):
+        for name, child in list(parent.named_children()):
+            if isinstance(child, NewGELUActivation):
+                setattr(parent, name, nn.GELU(approximate="tanh"))
+            elif type(child) in LINEAR_LAYERS and can_pack(device):
+                assert isinstance(child, LINEAR_LAYERS)
+                setattr(parent, name, PackedLinear(child))
+    # What is left may still point into the mapped file, and would keep all of it in memory.
+    for parameter in network.parameters():
+        parameter.data = parameter.data.clone()

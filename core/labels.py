@@ -1,0 +1,56 @@
+"""From a token's bytes to a label that a person can read."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import groupby
+
+SPACE = "␣"
+_WHITESPACE = {" ": SPACE, "\n": "↵", "\t": "⇥", "\r": "␍"}
+_LOOK_ALIKES = {*_WHITESPACE.values(), "\ufffd", "\u3164", "\u2800", "\uffa0", "\u115f", "\u1160"}
+
+
+def visible(text: str) -> str:
+    """The text with whitespace drawn, and what cannot be drawn given by its code point."""
+    return "".join(_visible(char, alone=index == 0) for index, char in enumerate(text))
+
+
+def _visible(char: str, alone: bool) -> str:
+    if char in _WHITESPACE:
+        return _WHITESPACE[char]
+    if _is_stray_byte(char):
+        return f"‹{ord(char) - 0xDC00:02X}›"
+    category = unicodedata.category(char)[0]
+    if category in "CZ" or (category == "M" and alone) or char in _LOOK_ALIKES:
+        return f"‹U+{ord(char):04X}›"
+    return char
+
+
+def _is_stray_byte(char: str) -> bool:
+    return "\udc80" <= char <= "\udcff"  # where `surrogateescape` puts bytes that are not UTF-8
+
+
+def label_pieces(pieces: Sequence[bytes]) -> tuple[list[str], list[bool]]:
+    """A label for each token, and whether the token holds only a part of some character.
+
+    A character that spans several tokens appears in each, numbered: `🍕[1/3]`. Bytes that make
+    no character appear in hexadecimal: `‹F0›`.
+    """
+    owners = [index for index, piece in enumerate(pieces) for _ in piece]
+    labels, partial = [""] * len(pieces), [False] * len(pieces)
+    start = 0
+    for char in b"".join(pieces).decode(errors="surrogateescape"):
+        end = start + len(char.encode(errors="surrogateescape"))
+        sharers = [owner for owner, _ in groupby(owners[start:end])]
+        for part, owner in enumerate(sharers, 1):
+            labels[owner] += _visible(char, alone=not labels[owner])
+            if len(sharers) > 1:
+                labels[owner] += f"[{part}/{len(sharers)}]"
+            partial[owner] |= len(sharers) > 1 or _is_stray_byte(char)
+        start = end
+    return labels, partial
+
+
+def readable(data: bytes) -> str:
+    """Running text, in which the bytes of an unfinished character appear in hexadecimal."""
+    text = data.decode(errors="surrogateescape")
+    return "".join(c if c in " \n\t" else _visible(c, alone=False) for c in text)

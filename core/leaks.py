@@ -1,0 +1,48 @@
+"""The leak test: replace one token, and see which positions notice."""
+
+from dataclasses import dataclass
+
+import torch
+
+from core import forward
+from core.errors import InputError
+from core.forward import Mask
+from core.heads import Array, array
+from core.models import Model
+from core.tokens import Tokens, tokenize
+
+
+@dataclass(frozen=True, eq=False)
+class Leak:
+    tokens: Tokens
+    position: int
+    replacement: Tokens  # only its first token goes in, so that the text keeps its length
+    unchanged: bool  # the replacement is the token that was there
+    moved: Array  # (position,): the distance between its final vectors before and after
+
+    @property
+    def earlier_moved(self) -> int:
+        """How many positions before the replaced one moved at all."""
+        return int((self.moved[: self.position] != 0).sum())
+
+
+def leak_test(model: Model, text: str, position: int, word: str, mask: Mask | None = None) -> Leak:
+    """Run `text` twice, the second time with `word` in place of the token at `position`."""
+    tokens = tokenize(model, text)
+    if not 0 <= position < len(tokens):
+        raise InputError(f"The position must be from 0 to {len(tokens) - 1}.")
+    spaced = model.vocabulary.text([tokens.ids[position]]).startswith(" ")
+    replacement = model.vocabulary.word(" " * (spaced and word[:1].strip() != "") + word)
+    edited = list(tokens.ids)
+    edited[position] = replacement.ids[0]
+    before, after = (forward.run(model, ids, forward.Pass(mask)) for ids in (tokens.ids, edited))
+    moved = array(torch.linalg.vector_norm(after - before, dim=-1))
+    return Leak(tokens, position, replacement, tuple(edited) == tokens.ids, moved)
+
+
+def counterpart(tokens: Tokens, position: int, others: Tokens) -> int:
+    """The token of another tokenizer that covers the same characters, or else the nearest one."""
+    start, end = tokens.spans[position]
+    typed = [at for at, (a, b) in enumerate(others.spans) if b > a]
+    nearest = min(typed, key=lambda at: abs(others.spans[at][0] - start))
+    return next(reversed(others.covering(start, end)), nearest)

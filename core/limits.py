@@ -1,0 +1,8 @@
+"""How much input is accepted. Anything larger is refused before any work is done on it."""
+
+MAX_TEXT_CHARS = 50_000
+MAX_TOKENS = 2_048  # or the model's context, if that is shorter
+MAX_SEED = 2**32 - 1
+MIN_TRAINING_CHARS = 1_000
+MAX_TRAINING_CHARS = 1_000_000
+MAX_ALPHABET = 5_000  # different characters in a training text

@@ -1,0 +1,80 @@
+"""Two tests of the claim that one pass scores every next token."""
+
+from dataclasses import dataclass
+from time import perf_counter
+
+import numpy as np
+import torch
+from torch.nn.functional import cross_entropy
+
+from core import forward
+from core.heads import Array
+from core.models import Model
+from core.pauses import listening, paced
+from core.predictions import scorable
+from core.tokens import Tokens
+
+MAX_PREFIXES = 64
+MAX_SHIFTED = 256
+ROUNDING = 0.01  # the largest gap between probabilities that float32 rounding can explain
+
+
+@dataclass(frozen=True, eq=False)
+class PrefixCheck:
+    tokens: Tokens
+    gaps: Array  # (position,): the largest difference in any token's probability
+    same_guesses: int
+    one_pass_seconds: float
+    many_passes_seconds: float
+
+    @property
+    def only_rounding(self) -> bool:
+        return bool(self.gaps.max() < ROUNDING)
+
+
+def prefix_check(model: Model, text: str, mask: forward.Mask | None = None) -> PrefixCheck:
+    """Predict at the first MAX_PREFIXES positions in one pass, then with a pass for each prefix."""
+    ids = scorable(model, text).ids[:MAX_PREFIXES]
+
+    def timed(length: int, rows: slice) -> tuple[torch.Tensor, float]:
+        with listening(None):
+            start = perf_counter()
+            vectors = forward.run(model, ids[:length], forward.Pass(mask))
+            probs = forward.logits(model, vectors[rows]).softmax(-1).cpu()
+            return probs, perf_counter() - start
+
+    together, seconds = timed(len(ids), slice(None))
+    passes = [timed(at + 1, slice(at, None)) for at in paced(range(len(ids)))]
+    apart = torch.cat([probs for probs, _ in passes])
+    return PrefixCheck(
+        model.vocabulary.spell(ids),
+        (together - apart).abs().amax(-1).numpy(),
+        int((together.argmax(-1) == apart.argmax(-1)).sum()),
+        seconds,
+        sum(seconds for _, seconds in passes),
+    )
+
+
+@dataclass(frozen=True)
+class ShiftCheck:
+    tokens: Tokens
+    losses: dict[int, float]  # by shift
+    library_loss: float
+
+    @property
+    def matching(self) -> list[int]:
+        return [s for s, loss in self.losses.items() if np.isclose(loss, self.library_loss, 1e-4)]
+
+
+def shift_check(model: Model, text: str) -> ShiftCheck:
+    """The loss with targets shifted by 0, 1 and 2, beside the one that transformers computes."""
+    tokens = model.vocabulary.spell(scorable(model, text).ids[:MAX_SHIFTED])
+    ids = torch.tensor(tokens.ids, device=model.device)
+    vectors = forward.run(model, tokens.ids)
+    with torch.inference_mode():
+        output = model.head(inputs_embeds=vectors[None], labels=ids[None])
+        losses = {
+            shift: float(cross_entropy(output.logits[0, : len(ids) - shift], ids[shift:]))
+            for shift in range(min(3, len(ids)))
+        }
+    return ShiftCheck(tokens, losses, float(output.loss))

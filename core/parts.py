@@ -1,0 +1,63 @@
+"""Finds a network's parts by their place and class, so that no model needs code of its own."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from torch import nn
+
+from core import forward
+from core.errors import InputError
+from core.kernels import LINEAR_LAYERS, PackedLinear
+
+
+def is_norm(module: nn.Module) -> bool:
+    return "Norm" in type(module).__name__
+
+
+def is_attention(module: nn.Module) -> bool:
+    return "Attention" in type(module).__name__
+
+
+@dataclass(frozen=True)
+class Parts:
+    embedding: nn.Module
+    positions: nn.Embedding | None
+    blocks: list[nn.Module]
+    final_norm: nn.Module | None
+
+    @staticmethod
+    def of(network: Any) -> "Parts":
+        named = list(network.base_model.named_modules())
+        depth = network.config.num_hidden_layers
+        stacks = [(n, m) for n, m in named if isinstance(m, nn.ModuleList) and len(m) == depth]
+        if not stacks:
+            raise InputError("it is not a plain stack of blocks")
+        path, blocks = stacks[0]
+        tables = [m for n, m in named if isinstance(m, nn.Embedding) and ("pos" in n or "wpe" in n)]
+        siblings = network.base_model.get_submodule(path.rpartition(".")[0]).children()
+        norms = [module for module in siblings if is_norm(module)]
+        return Parts(
+            network.get_input_embeddings(),
+            tables[0] if tables else None,
+            list(blocks),
+            norms[-1] if norms else None,
+        )
+
+    def install_watchers(self) -> None:
+        """Name the vectors that a watching pass keeps. Done once, before the model is shared."""
+        forward.watch(self.embedding, 0, None, "token")
+        if self.positions:
+            forward.watch(self.positions, 0, None, "position")
+        for layer, block in enumerate(self.blocks):
+            forward.watch(block, layer, "input", "output")
+            norms = [child for child in block.children() if is_norm(child)]
+            for name, norm in zip(("norm 1", "norm 2"), norms, strict=False):
+                forward.watch(norm, layer, f"before {name}", name)
+            for child in block.children():
+                if is_attention(child):
+                    forward.watch(child, layer, None, "attention")
+                elif "MLP" in type(child).__name__:
+                    forward.watch(child, layer, None, "feed-forward")
+                    for part in child.children():  # the last to run is given the activations
+                        if isinstance(part, (*LINEAR_LAYERS, PackedLinear)):
+                            forward.watch(part, layer, "hidden", None)

@@ -1,0 +1,97 @@
+"""A prediction at every position of one pass, scored against the token that really came next."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from core import forward
+from core.errors import InputError
+from core.forward import Mask
+from core.heads import Array, array
+from core.models import Model
+from core.pauses import paced
+from core.tokens import Tokens, tokenize
+
+TOP = 8
+_ROWS_AT_ONCE = 128  # all the logits of a long text would take hundreds of megabytes
+
+
+@dataclass(frozen=True, eq=False)
+class Guesses:
+    """For each row: the likeliest tokens, and how a given target fared."""
+
+    top_ids: Array  # (row, TOP)
+    top_probs: Array
+    ranks: Array  # (row,); 1 is the top guess
+    log_probs: Array  # (row,); natural log
+
+
+def guess(model: Model, vectors: Tensor, targets: list[int] | tuple[int, ...]) -> Guesses:
+    """Turn final vectors into guesses, and score one target for each."""
+    parts = []
+    for start in paced(range(0, len(vectors), _ROWS_AT_ONCE)):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        logits = forward.logits(model, vectors[rows])  # (row, vocabulary)
+        wanted = torch.tensor(targets[rows], device=logits.device)[:, None]
+        log_probs = logits.log_softmax(-1)
+        top = log_probs.topk(TOP)
+        beaten_by = [
+            np.count_nonzero(row > row[t])
+            for row, t in zip(array(logits), targets[rows], strict=True)
+        ]
+        scored = array(log_probs.gather(1, wanted)[:, 0])
+        parts.append((array(top.indices), array(top.values.exp()), np.add(beaten_by, 1), scored))
+    return Guesses(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions(Guesses):
+    """Every position has guesses. The last has no real next token, so no rank or log-probability."""
+
+    tokens: Tokens
+    logits_shape: tuple[int, int]
+
+    @property
+    def loss(self) -> float:
+        return float(-self.log_probs.mean())
+
+    @property
+    def perplexity(self) -> float:
+        return float(np.exp(self.loss))
+
+    def hits(self, top: int) -> int:
+        return int((self.ranks <= top).sum())
+
+    def table(self) -> pd.DataFrame:
+        """One row for each scored position."""
+        return pd.DataFrame(
+            {
+                "Input": self.tokens.labels[:-1],
+                "Target": self.tokens.labels[1:],
+                "Rank": self.ranks,
+                "Probability": np.exp(self.log_probs),
+                "Loss": -self.log_probs,
+            }
+        ).rename_axis("Position")
+
+
+def scorable(model: Model, text: str) -> Tokens:
+    model.require_causal()
+    tokens = tokenize(model, text)
+    if len(tokens) < 2:
+        raise InputError("This needs at least two tokens: one to read and one to predict.")
+    return tokens
+
+
+def predict_all(model: Model, text: str, mask: Mask | None = None) -> Predictions:
+    """Score every real next token of `text` from a single pass."""
+    tokens = scorable(model, text)
+    vectors = forward.run(model, tokens.ids, forward.Pass(mask))
+    found = guess(model, vectors, (*tokens.ids[1:], 0))
+    shape = len(tokens), model.anatomy.vocabulary
+    return Predictions(
+        found.top_ids, found.top_probs, found.ranks[:-1], found.log_probs[:-1], tokens, shape
+    )

@@ -1,0 +1,229 @@
+"""Training the tiny GPT: one model, or twins that differ only in the mask."""
+
+import copy
+import math
+from dataclasses import dataclass, field, replace
+from time import perf_counter
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from core.attention import Attention
+from core.corpus import Corpus
+from core.errors import InputError
+from core.heads import Array, Heads, array
+from core.sampling import Distribution, Sampler
+from core.tiny_gpt import Block, TinyConfig, TinyGPT
+
+BATCH = 16
+REPORT_EVERY = 50
+MAX_STEPS = 3_000
+MAX_SECONDS = 120
+RANGES = {
+    "layers": (1, 4),
+    "heads": (1, 8),
+    "width": (8, 128),
+    "context": (4, 64),
+    "rate": (1e-5, 10.0),
+}
+_HELD_OUT_PREFIXES = 384
+_SAMPLE_LENGTH = 90
+
+
+@dataclass(frozen=True)
+class Recipe:
+    layers: int = 2
+    heads: int = 4
+    width: int = 64
+    context: int = 32
+    rate: float = 5e-3
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in RANGES.items():
+            if not low <= getattr(self, name) <= high:
+                raise InputError(f"The {name} must be from {low:g} to {high:g}.")
+        if self.width % self.heads:
+            fits = ", ".join(str(n) for n in range(1, RANGES["heads"][1] + 1) if not self.width % n)
+            raise InputError(
+                f"Each head takes an equal share of the width, and {self.heads} does not divide "
+                f"{self.width}. These numbers of heads do: {fits}."
+            )
+
+    def build(self, vocabulary: int, masked: bool = True) -> TinyGPT:
+        """A new model, whose weights depend on the seed alone."""
+        model = TinyGPT(
+            TinyConfig(vocabulary, self.layers, self.heads, self.width, self.context, masked)
+        )
+        luck = torch.Generator().manual_seed(self.seed)
+        for name, weights in model.named_parameters():
+            if weights.ndim == 2:
+                torch.nn.init.normal_(weights, std=self.width**-0.5 / 2, generator=luck)
+            elif name.endswith("bias"):
+                torch.nn.init.zeros_(weights)
+        return model
+
+
+@dataclass(frozen=True)
+class Report:
+    step: int
+    training_loss: float  # the mean since the last report
+    held_out_loss: float  # on unseen text, with nothing after the position to read
+    sample: str
+
+
+@dataclass(eq=False)
+class Learner:
+    model: TinyGPT
+    optimizer: torch.optim.Optimizer
+    reports: list[Report] = field(default_factory=list)
+    recent_losses: list[float] = field(default_factory=list)
+
+    @staticmethod
+    def of(recipe: Recipe, vocabulary: int, masked: bool = True) -> "Learner":
+        model = recipe.build(vocabulary, masked)
+        return Learner(model, torch.optim.AdamW(model.parameters(), recipe.rate, fused=True))
+
+    def learn(self, inputs: Tensor, targets: Tensor) -> Tensor:
+        """One update. Returns the logits from before it."""
+        logits: Tensor = self.model(inputs)  # (B, T, V)
+        loss = cross_entropy(logits.flatten(0, 1), targets.flatten())  # (B·T, V) against (B·T)
+        self.optimizer.zero_grad()
+        loss.backward()
+        self.optimizer.step()
+        self.recent_losses.append(loss.item())
+        return logits.detach()
+
+
+class Run:
+    """A training run. The same corpus and recipe give the same run, however it is paused."""
+
+    def __init__(self, corpus: Corpus, recipe: Recipe, twins: bool = False) -> None:
+        self.corpus, self.recipe = corpus, recipe
+        masks = (True, False) if twins else (True,)
+        self.learners = [Learner.of(recipe, len(corpus.alphabet), masked) for masked in masks]
+        self.steps, self.seconds = 0, 0.0
+        self.trouble: str | None = None
+        cut = len(corpus.ids) * 9 // 10
+        self._training, self._held_out = corpus.ids[:cut], corpus.ids[cut:]
+        self._luck = np.random.default_rng(recipe.seed)
+
+    @property
+    def blind_loss(self) -> float:
+        """The loss of a model that finds every character equally likely."""
+        return math.log(len(self.corpus.alphabet))
+
+    @property
+    def finished(self) -> bool:
+        return self.trouble is not None or self.steps >= MAX_STEPS or self.seconds >= MAX_SECONDS
+
+    def step(self) -> None:
+        """Update each learner on the same batch."""
+        start = perf_counter()
+        spans = self._training.unfold(0, self.recipe.context + 1, 1)
+        batch = spans[self._luck.integers(len(spans), size=BATCH)].long()  # (B, T + 1)
+        for learner in self.learners:
+            learner.learn(batch[:, :-1], batch[:, 1:])
+        self.steps += 1
+        worst = max(learner.recent_losses[-1] for learner in self.learners)
+        if not worst < 5 * max(self.blind_loss, 1):
+            self.trouble = (
+                f"The loss diverged at step {self.steps}: it reached {worst:.3g}, where blind "
+                f"guessing scores {self.blind_loss:.2f}. Each update overshoots, so lower the "
+                "learning rate."
+            )
+        elif self.steps == 1 or self.steps % REPORT_EVERY == 0:
+            self.report()
+        self.seconds += perf_counter() - start
+
+    def report(self) -> None:
+        """Score and sample each learner as it stands, unless that has been done."""
+        prompt = self._held_out[:1].tolist()
+        for learner in self.learners:
+            if learner.recent_losses:
+                ids = write(learner.model, prompt, Sampler(0.8, seed=0), _SAMPLE_LENGTH)
+                sample = "".join(self.corpus.alphabet[token] for token in prompt + ids)
+                training = float(np.mean(learner.recent_losses))
+                learner.reports.append(Report(self.steps, training, self._score(learner), sample))
+                learner.recent_losses.clear()
+
+    @torch.inference_mode()
+    def _score(self, learner: Learner) -> float:
+        """Held-out loss on prefixes alone, so that a model with no mask has no answer to read."""
+        spans = self._held_out.unfold(0, self.recipe.context + 1, 1)
+        spans = spans[torch.linspace(0, len(spans) - 1, _HELD_OUT_PREFIXES).long()].long()
+        lengths = np.linspace(1, self.recipe.context, 8).astype(int)
+        losses = [
+            cross_entropy(learner.model(rows[:, :length])[:, -1], rows[:, length])
+            for rows, length in zip(spans.chunk(len(lengths)), lengths, strict=True)
+        ]
+        return float(torch.stack(losses).mean())
+
+    def example(self) -> list[int]:
+        """One context's worth of held-out text."""
+        return list(self._held_out[: self.recipe.context].tolist())
+
+    def snapshot(self) -> list[TinyGPT]:
+        """Copies of the models, which further training does not change."""
+        return [copy.deepcopy(learner.model) for learner in self.learners]
+
+
+@torch.inference_mode()
+def next_character(model: TinyGPT, ids: list[int]) -> Distribution:
+    return Distribution(array(model(torch.tensor([ids[-model.config.context :]]))[0, -1]))
+
+
+def write(model: TinyGPT, prompt: list[int], sampler: Sampler, length: int) -> list[int]:
+    ids = list(prompt)
+    for step in range(length):
+        ids.append(next_character(model, ids).draw(sampler, step).token_id)
+    return ids[len(prompt) :]
+
+
+@torch.inference_mode()
+def attend_tiny(model: TinyGPT, corpus: Corpus, ids: list[int]) -> Attention:
+    """The tiny model's attention over as much of `ids` as fits, in the real models' form."""
+    ids = ids[-model.config.context :]
+    rule = torch.ones(len(ids), len(ids), dtype=torch.bool).tril() if model.config.masked else None
+    x, layers = model.embed(torch.tensor([ids])), []
+    for block in model.blocks:
+        assert isinstance(block, Block)
+        q, k, _ = block.queries_keys_values(x)[:, 0]
+        layers.append(Heads(q, k, q.shape[-1] ** -0.5, rule))
+        x = block(x)
+    return Attention(corpus.spell(ids), tuple(layers), x[0])
+
+
+def peeking_head(attention: Attention) -> tuple[int, int, float]:
+    """The layer and head with most weight on the next position, the answer, and that weight."""
+    shares = np.array([h.weights(None).diagonal(1, 1, 2).mean(-1) for h in attention.layers])
+    layer, head = np.unravel_index(shares.argmax(), shares.shape)
+    return int(layer), int(head), float(shares.max())
+
+
+@dataclass(frozen=True, eq=False)
+class SlowStep:
+    corpus: Corpus
+    logits: Array  # (T, V), before the update
+    before: Array  # (T, V): probabilities
+    after: Array
+    parameters: int
+
+    def losses(self, probs: Array) -> Array:
+        """Each position's cross-entropy: minus the log of its target's probability."""
+        return np.asarray(-np.log(probs[np.arange(len(probs)), self.corpus.ids[1:].numpy()]))
+
+
+def slow_step(word: str, updates: int = 1) -> SlowStep:
+    """Train a new model on one word, and keep the numbers from around its last update."""
+    if not 2 <= len(word) <= 12:
+        raise InputError("Type from 2 to 12 characters: one step has to fit on the screen.")
+    corpus = Corpus.of(word)
+    inputs, targets = corpus.ids[None, :-1].long(), corpus.ids[None, 1:].long()
+    learner = Learner.of(replace(Recipe(), rate=5e-4), len(corpus.alphabet))
+    logits = [learner.learn(inputs, targets) for _ in range(updates)][-1][0]
+    after = learner.model(inputs)[0].softmax(-1)
+    parameters = sum(weights.numel() for weights in learner.model.parameters())
+    return SlowStep(corpus, array(logits), array(logits.softmax(-1)), array(after), parameters)
