@@ -1,0 +1,174 @@
+"""The size of a model's KV cache: the least that a server must hold for a conversation."""
+
+import math
+import reprlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from types import MappingProxyType
+from typing import Any
+
+from core.errors import InputError
+from core.kv_config import FAMILIES, KV_DATA, MAX_LAYERS, decoder_config, whole_number
+from core.kv_layers import Factors, LayerGroup, State, head_group, read_layers
+
+__all__ = [
+    "DTYPE_BYTES",
+    "PRESETS",
+    "CacheLayout",
+    "LayerGroup",
+    "Preset",
+    "cache_layout",
+    "custom_layout",
+    "kv_cache_bytes",
+]
+
+DTYPE_BYTES: Mapping[str, int] = MappingProxyType(
+    {"float32": 4, "float16": 2, "bfloat16": 2, "float8": 1, "int8": 1}
+)
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A published model: the fields that shape its cache, and its count of parameters.
+
+    The count is exact, or the published round figure where it is a whole number of billions.
+    """
+
+    config: dict[str, Any]
+    parameters: int | None
+
+
+PRESETS: dict[str, Preset] = {name: Preset(**entry) for name, entry in KV_DATA["presets"].items()}
+
+
+@dataclass(frozen=True)
+class CacheLayout:
+    """What a model keeps. Layers that cache no tokens count in `layers` but are in no group."""
+
+    context: int | None
+    layers: int
+    groups: tuple[LayerGroup, ...]
+    state: State | None
+    assumed: tuple[tuple[str, int], ...] = ()  # fields left out, with the family's default
+
+    @property
+    def kind(self) -> str:
+        """The kind of attention, in plain words."""
+        if not self.groups:
+            return "recurrent, with no attention"
+        kind = " and ".join(dict.fromkeys(group.kind for group in self.groups))
+        windowed = sum(group.window is not None for group in self.groups)
+        if windowed:
+            kind += (
+                f", windowed in {'every layer' if windowed == len(self.groups) else 'some layers'}"
+            )
+        return kind if self.state == State() else f"hybrid of recurrent state and {kind}"
+
+    def terms(self, tokens: int, batch: int = 1, dtype: str = "float16") -> tuple[Factors, ...]:
+        """For each group, the labelled factors whose product is its bytes."""
+        whole_number("The number of tokens", tokens)
+        whole_number("The batch size", batch)
+        size = _dtype_bytes(dtype)
+        return tuple(
+            (
+                (group.layers, "layers"),
+                *group.per_token,
+                (group.window, "tokens in the window")
+                if group.window is not None and group.window < tokens
+                else (tokens, "tokens"),
+                (batch, "sequences"),
+                (size, "bytes a number"),
+            )
+            for group in self.groups
+        )
+
+    def bytes(self, tokens: int, batch: int = 1, dtype: str = "float16") -> int:
+        """The cache of `batch` sequences of `tokens` tokens each, fixed state apart."""
+        return sum(math.prod(n for n, _ in term) for term in self.terms(tokens, batch, dtype))
+
+    def bytes_per_token(self, dtype: str = "float16") -> int:
+        """What one more token costs while no window is full."""
+        return self.bytes(1, 1, dtype)
+
+    def state_bytes(self, dtype: str = "float16") -> int | None:
+        """One sequence's fixed recurrent state: 0 if there is none, None if it is not sized."""
+        size = _dtype_bytes(dtype)
+        if self.state is None:
+            return None
+        return self.state.plain * size + self.state.float32 * DTYPE_BYTES["float32"]
+
+    def conversations(
+        self, memory_bytes: int, tokens: int, dtype: str = "float16", weight_bytes: int = 0
+    ) -> int | None:
+        """How many conversations fit beside the weights; None if each takes no memory."""
+        free = whole_number("The memory in bytes", memory_bytes, least=0)
+        free -= whole_number("The weights' size in bytes", weight_bytes, least=0)
+        state = self.state_bytes(dtype)
+        if state is None:
+            raise InputError(
+                "Each conversation with this model also keeps a recurrent state that is not "
+                "sized here, so the number that fit is unknown."
+            )
+        each = self.bytes(tokens, 1, dtype) + state
+        if free < 0:
+            return 0
+        return free // each if each else None
+
+
+def kv_cache_bytes(
+    config: dict[str, Any], tokens: int = 8192, batch: int = 1, dtype: str = "float16"
+) -> int:
+    """The bytes of KV cache for the model of a config.json, fixed recurrent state apart."""
+    return cache_layout(config).bytes(tokens, batch, dtype)
+
+
+def cache_layout(config: dict[str, Any]) -> CacheLayout:
+    """The layout of the model of a config.json, or an InputError that says why there is none."""
+    decoder, given = decoder_config(config)
+    # A wrapper such as PaliGemma looks both ways over its prompt only, and still decodes.
+    if config["model_type"] not in FAMILIES["wrappers"] and (
+        getattr(decoder, "use_bidirectional_attention", None) in (True, "all")
+        or getattr(decoder, "is_causal", True) is False
+    ):
+        raise InputError("This model attends both ways, as an encoder does: it keeps no KV cache.")
+    try:
+        layers, groups, state = read_layers(decoder)
+    except InputError:
+        raise
+    except Exception:  # a config class accepts any value in a field that it does not declare
+        raise InputError("The config's description of its layers cannot be read.") from None
+    fields = {name: value for name, value in vars(decoder).items() if type(value) is int}
+    context_field = decoder.attribute_map.get("max_position_embeddings", "max_position_embeddings")
+    context = fields.get(context_field, fields.get("max_seq_len", 0))
+    defaults = ["hidden_size", "num_hidden_layers", "num_attention_heads", "num_key_value_heads"]
+    defaults += ["head_dim", "kv_lora_rank", "max_position_embeddings"]
+    defaults += ["sliding_window"] if any(group.window for group in groups) else []
+    assumed = tuple(
+        (name, fields[name])
+        for name in defaults
+        if name not in given and name in fields and getattr(type(decoder), name, None)
+    )
+    return CacheLayout(context if context > 0 else None, layers, groups, state, assumed)
+
+
+def custom_layout(
+    layers: int, heads: int, kv_heads: int, head_dim: int, window: int | None = None
+) -> CacheLayout:
+    """The layout of a model whose layers are all alike."""
+    if whole_number("The number of layers", layers) > MAX_LAYERS:
+        raise InputError(f"The number of layers must be at most {MAX_LAYERS:,}.")
+    whole_number("The number of heads", heads)
+    whole_number("The number of key/value heads", kv_heads)
+    whole_number("The head size", head_dim)
+    group = replace(head_group(heads, kv_heads, head_dim, head_dim), layers=layers)
+    if window is not None:
+        whole_number("The window", window)
+        group = replace(group, name="sliding-window attention", window=window)
+    return CacheLayout(None, layers, (group,), State())
+
+
+def _dtype_bytes(dtype: object) -> int:
+    if not isinstance(dtype, str) or dtype not in DTYPE_BYTES:
+        choices = ", ".join(DTYPE_BYTES)
+        raise InputError(f"The dtype must be one of {choices}, not {reprlib.repr(dtype)}.")
+    return DTYPE_BYTES[dtype]
