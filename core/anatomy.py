@@ -70,10 +70,6 @@ class Anatomy:
     def vocabulary(self) -> int:
         return self.sizes["V"]
 
-    @property
-    def saved_by_tying(self) -> int:
-        return self.vocabulary * self.width if self.tied else 0
-
 
 def examine(network: Any, context: int) -> Anatomy:
     """Read a network as transformers loaded it. Packed layers are no longer parameters."""

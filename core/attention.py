@@ -75,6 +75,7 @@ def attend(model: Model, text: str, mask: Mask | None = None) -> Attention:
     return Attention(tokens, tuple(heads for (heads,) in orders.heads), vectors)
 
 
-def mask_rule(size: int, causal: bool) -> Array:
+def mask_rule(size: int, causal: bool, rows: Rows = ALL) -> Array:
     """The bare rule, (query, key): true where reading is allowed. It needs no model."""
-    return np.tri(size, dtype=bool) if causal else np.ones((size, size), dtype=bool)
+    positions = np.arange(size)
+    return (positions <= positions[rows, None]) | (not causal)

@@ -19,6 +19,7 @@ from core.tokens import Tokens
 # What Windows, macOS and editors save. Left to consider every encoding, the library can take
 # Western text with few accents for Baltic or Turkish.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_BINARY = re.compile("[\0-\x08\ud800-\udfff]")
 _TOO_LONG = f"This text is over the limit of {MAX_TRAINING_CHARS:,} characters. Shorten it."
 _NOT_TEXT = "This is not a plain text file that can be read. Save it as text, in UTF-8."
 
@@ -35,6 +36,9 @@ class Corpus:
         )
         return Corpus("".join(map(chr, alphabet)), torch.from_numpy(ids.astype(np.int32)))
 
+    def equals(self, other: "Corpus") -> bool:
+        return self.alphabet == other.alphabet and np.array_equal(self.ids, other.ids)
+
     def encode(self, text: str) -> list[int]:
         if not text:
             raise InputError("Type a few characters to begin.")
@@ -48,18 +52,21 @@ class Corpus:
         return Tokens(tuple(ids), labels, ("text",) * len(ids))
 
 
-def read_corpus(given: bytes | str) -> Corpus:
-    """A pasted text or an uploaded file, checked to be fit for training."""
-    if len(given) > 4 * MAX_TRAINING_CHARS:
+def read_text(data: bytes) -> str:
+    """An uploaded file's text."""
+    if len(data) > 4 * MAX_TRAINING_CHARS:
         raise InputError(_TOO_LONG)
-    text = (
-        given
-        if isinstance(given, str)
-        else from_bytes(given, cp_isolation=_ENCODINGS, threshold=1).best()
-    )
-    if text is None or re.search("[\0-\x08\ud800-\udfff]", str(text)):
+    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    if text is None or _BINARY.search(str(text)):
         raise InputError(_NOT_TEXT)
-    text = re.sub("\r\n?", "\n", str(text).removeprefix("\ufeff"))
+    return str(text)
+
+
+def read_corpus(text: str) -> Corpus:
+    """A text, checked to be fit for training."""
+    if _BINARY.search(text):
+        raise InputError(_NOT_TEXT)
+    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
     if len(text) > MAX_TRAINING_CHARS:
         raise InputError(_TOO_LONG)
     if len(text) < MIN_TRAINING_CHARS:

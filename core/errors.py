@@ -7,3 +7,11 @@ class InputError(ValueError):
 
 class ModelError(InputError):
     """A model cannot be fetched, read or shown truthfully. The text gives the way out."""
+
+
+class DamagedError(ModelError):
+    """A model's file is there, and cannot be read."""
+
+
+class BusyError(InputError):
+    """There is no room for more work now. Asking again later will do."""

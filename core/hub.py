@@ -20,12 +20,12 @@ OPTIONAL = ("tokenizer_config.json", "special_tokens_map.json", "generation_conf
 REQUIRED = ("config.json", "tokenizer.json")
 
 
-def fetch_config(source: str) -> Path:
+def fetch_config(source: str, afresh: bool = False) -> Path:
     """The folder that holds the model's config and tokenizer."""
-    if not all(_local(source, name) for name in REQUIRED):
+    if afresh or not all(_local(source, name) for name in REQUIRED):
         # The required files come last, so that having them means that this step is complete.
         for name in (*OPTIONAL, *REQUIRED):
-            if not _fetch(source, name) and name in REQUIRED:
+            if not _fetch(source, name, afresh=afresh) and name in REQUIRED:
                 raise ModelError(f"{Path(source).name} has no {name}, which is needed to run it.")
     config = _local(source, "config.json")
     assert config is not None

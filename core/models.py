@@ -16,7 +16,7 @@ from core import forward, hub, kernels
 from core.anatomy import Anatomy, examine
 from core.cache import Cache
 from core.catalog import CATALOG, full_name
-from core.errors import InputError, ModelError
+from core.errors import DamagedError, InputError, ModelError
 from core.parts import Parts
 from core.tokens import Vocabulary
 
@@ -61,6 +61,8 @@ def load_config(name: str) -> tuple[Any, bool]:
     folder = hub.fetch_config(source)
     try:
         config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    except OSError as error:
+        raise DamagedError(f"{title}'s config is damaged. Download the model again.") from error
     except Exception as error:
         raise _refusal(title, "transformers cannot read its config without outside code") from error
     masked = config.model_type in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
@@ -83,7 +85,19 @@ def load_vocabulary(name: str) -> Vocabulary:
         context = getattr(config, "max_position_embeddings", tokenizer.model_max_length)
         return Vocabulary(title, tokenizer, min(context, tokenizer.model_max_length))
     except Exception as error:
-        raise ModelError(f"{title}'s tokenizer is damaged. Download the model again.") from error
+        raise DamagedError(f"{title}'s tokenizer is damaged. Download the model again.") from error
+
+
+def estimate_bytes(name: str) -> int:
+    """The memory that a model will take, from its config. A tied output matrix is packed apart."""
+    config, causal = load_config(name)
+    with torch.device("meta"):
+        network = _auto_class(causal).from_config(config, trust_remote_code=False)
+    return 4 * sum(p.numel() for _, p in network.named_parameters(remove_duplicate=False))
+
+
+def _auto_class(causal: bool) -> Any:
+    return AutoModelForCausalLM if causal else AutoModelForMaskedLM
 
 
 def load_model(name: str, device: str | None = None, vocabulary: Vocabulary | None = None) -> Model:
@@ -138,9 +152,7 @@ def _read_weights(folder: Path, title: str, causal: bool) -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        network, report = (
-            AutoModelForCausalLM if causal else AutoModelForMaskedLM
-        ).from_pretrained(
+        network, report = _auto_class(causal).from_pretrained(
             folder,
             dtype=torch.float32,
             attn_implementation="eager",
@@ -149,7 +161,7 @@ def _read_weights(folder: Path, title: str, causal: bool) -> Any:
             output_loading_info=True,
         )
     except Exception as error:
-        raise ModelError(f"{title}'s weights are damaged. Download the model again.") from error
+        raise DamagedError(f"{title}'s weights are damaged. Download the model again.") from error
     if report["missing_keys"]:
         raise _refusal(title, "its file lacks some weights, so they would be random numbers")
     return network.eval().requires_grad_(False)

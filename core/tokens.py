@@ -92,6 +92,10 @@ class Vocabulary:
         """A causal model's tokens as running text."""
         return readable(b"".join(map(self._piece, ids)))
 
+    def is_whole_text(self, token: int) -> bool:
+        """Whether `text` gives this token exactly, so that it could be typed."""
+        return self.text([token]).encode() == self._piece(token)
+
     def _encode(self, text: str, add_special_tokens: bool) -> Any:
         if len(text) > MAX_TEXT_CHARS:
             raise InputError(f"This text is over {MAX_TEXT_CHARS:,} characters long. Shorten it.")

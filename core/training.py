@@ -1,8 +1,7 @@
 """Training the tiny GPT: one model, or twins that differ only in the mask."""
 
-import copy
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from time import perf_counter
 
 import numpy as np
@@ -14,6 +13,7 @@ from core.attention import Attention
 from core.corpus import Corpus
 from core.errors import InputError
 from core.heads import Array, Heads, array
+from core.pauses import paced
 from core.sampling import Distribution, Sampler
 from core.tiny_gpt import Block, TinyConfig, TinyGPT
 
@@ -60,9 +60,9 @@ class Recipe:
         luck = torch.Generator().manual_seed(self.seed)
         for name, weights in model.named_parameters():
             if weights.ndim == 2:
-                torch.nn.init.normal_(weights, std=self.width**-0.5 / 2, generator=luck)
-            elif name.endswith("bias"):
-                torch.nn.init.zeros_(weights)
+                weights.data.normal_(std=self.width**-0.5 / 2, generator=luck)
+            else:  # a bias, or a norm's scale
+                weights.data.fill_(0 if name.endswith("bias") else 1)
         return model
 
 
@@ -165,10 +165,6 @@ class Run:
         """One context's worth of held-out text."""
         return list(self._held_out[: self.recipe.context].tolist())
 
-    def snapshot(self) -> list[TinyGPT]:
-        """Copies of the models, which further training does not change."""
-        return [copy.deepcopy(learner.model) for learner in self.learners]
-
 
 @torch.inference_mode()
 def next_character(model: TinyGPT, ids: list[int]) -> Distribution:
@@ -177,7 +173,7 @@ def next_character(model: TinyGPT, ids: list[int]) -> Distribution:
 
 def write(model: TinyGPT, prompt: list[int], sampler: Sampler, length: int) -> list[int]:
     ids = list(prompt)
-    for step in range(length):
+    for step in paced(range(length)):
         ids.append(next_character(model, ids).draw(sampler, step).token_id)
     return ids[len(prompt) :]
 
@@ -222,7 +218,7 @@ def slow_step(word: str, updates: int = 1) -> SlowStep:
         raise InputError("Type from 2 to 12 characters: one step has to fit on the screen.")
     corpus = Corpus.of(word)
     inputs, targets = corpus.ids[None, :-1].long(), corpus.ids[None, 1:].long()
-    learner = Learner.of(replace(Recipe(), rate=5e-4), len(corpus.alphabet))
+    learner = Learner.of(Recipe(rate=5e-4), len(corpus.alphabet))
     logits = [learner.learn(inputs, targets) for _ in range(updates)][-1][0]
     after = learner.model(inputs)[0].softmax(-1)
     parameters = sum(weights.numel() for weights in learner.model.parameters())

@@ -1,0 +1,174 @@
+// Turns clicks and typing into changes of settings, and sends them to the server.
+import { parse, patch } from "./morph.js";
+
+const TYPING_PAUSE_MS = 600;
+const DRAG_PAUSE_MS = 150;
+
+let send = () => {};
+let latest = 0; // the number of the newest action
+let taken = 0; // the newest that the server has taken in
+let unsent = {}; // changes that it may not have seen
+let frames = {};
+let timer;
+let playing = null; // the button that is being pressed over and over
+const queued = [];
+
+export function connect(setStateValue, seq) {
+  send = (action) => setStateValue("action", action);
+  taken = Math.max(taken, seq);
+  latest = Math.max(latest, taken);
+  if (taken === latest) unsent = {};
+}
+
+// An answer to an older action would undo what the visitor has done since.
+export const isStale = (seq) => seq < latest && taken < latest;
+
+export function offerFrames(offered) {
+  frames = offered;
+  document.documentElement.dataset.settled = latest;
+}
+
+export function act(set, { page, pause = 0 } = {}) {
+  const pairs = Object.entries(set).sort();
+  const frame = page === undefined && frames[pairs.map((pair) => pair.join("=")).join("&")];
+  const names = pairs.map(([name]) => `${name}=`);
+  frames = Object.fromEntries(
+    Object.entries(frames).filter(([key]) => names.length === 1 && key.startsWith(names[0])),
+  );
+  for (const fresh of frame ? [...parse(frame).children] : []) {
+    const old = document.getElementById(fresh.id);
+    if (!old) continue;
+    old.closest(".view").html = null;
+    patch(old, fresh);
+  }
+  unsent = page === undefined ? { ...unsent, ...set } : set;
+  const action = { seq: ++latest, set: unsent, page };
+  delete document.documentElement.dataset.settled;
+  clearTimeout(timer);
+  if (frame) timer = setTimeout(send, pause || 20, action); // paint first
+  else send(action);
+  return Boolean(frame);
+}
+
+export function painted(root) {
+  for (const input of root.querySelectorAll("[data-value]")) {
+    const value = input.dataset.value;
+    const cut = input.dataset.limit && value.length >= input.dataset.limit;
+    if (!input.typing && !cut && input.value !== value) input.value = value;
+  }
+  for (const strip of root.querySelectorAll(".strip")) {
+    for (const chip of strip.querySelectorAll("button")) chip.tabIndex = -1;
+    const shown = strip.querySelector(".selected, .next");
+    if (shown && strip.scrollHeight > strip.clientHeight + 4) {
+      const top = shown.offsetTop - strip.scrollTop;
+      if (top < 0 || top > strip.clientHeight - shown.offsetHeight) {
+        strip.scrollTop = shown.offsetTop - strip.clientHeight / 2;
+      }
+    }
+  }
+  if (root.querySelector("[data-play]")) {
+    root.waiting = false;
+    showPlaying();
+    if (queued.length) press(document.getElementById(queued.shift()));
+  }
+}
+
+// A step is relative to what is on screen, so a press that comes before the picture waits for it.
+export function press(button) {
+  if (!button || button.ariaDisabled === "true") return false;
+  const root = button.closest(".view");
+  if (root.waiting && button.id) return queued.push(button.id);
+  const shown = act(JSON.parse(button.dataset.set), { page: button.dataset.page });
+  root.waiting = !shown && button.hasAttribute("data-relative");
+  return true;
+}
+
+function play(button) {
+  clearInterval(playing?.timer);
+  playing = null;
+  if (button) {
+    const { play: target, ms } = button.dataset;
+    const tick = () => {
+      const step = document.getElementById(target);
+      if (!step?.closest(".view").waiting && !press(step)) play(null);
+    };
+    playing = { target, timer: setInterval(tick, ms) };
+    tick();
+  }
+  showPlaying();
+}
+
+function showPlaying() {
+  for (const button of document.querySelectorAll("[data-play]")) {
+    button.ariaPressed = button.dataset.play === playing?.target;
+  }
+}
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest?.("[data-set], [data-play], .verdict");
+  if (!button || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (button.matches(".verdict")) {
+    return button.matches(".veil-verdicts:not(.in-lesson) *") && act({ shown: 1 });
+  }
+  event.preventDefault();
+  if (button.dataset.play) return play(button.ariaPressed === "true" ? null : button);
+  play(null);
+  press(button);
+});
+
+function submit(input) {
+  clearTimeout(input.typing);
+  input.typing = null;
+  if (input.value === input.dataset.value || !input.isConnected) return;
+  input.dataset.value = input.value;
+  input.closest(".view").html = null;
+  if (input.name === "text" || input.name === "model") play(null);
+  const value = input.value.slice(0, input.dataset.limit ?? 1000).toWellFormed();
+  act({ [input.name]: input.type === "number" && !value ? null : value }, { pause: DRAG_PAUSE_MS });
+}
+
+const isOurs = (input) => input.name && input.matches(".view [data-value]");
+
+document.addEventListener("input", ({ target: input }) => {
+  if (!isOurs(input)) return;
+  if (input.matches("select, [type=range]")) return submit(input);
+  clearTimeout(input.typing);
+  if (!input.hasAttribute("data-on-enter")) input.typing = setTimeout(submit, TYPING_PAUSE_MS, input);
+  else input.typing = -1;
+});
+
+document.addEventListener("change", ({ target: input }) => {
+  if (isOurs(input) && input.typing && !input.hasAttribute("data-on-enter")) submit(input);
+});
+
+document.addEventListener("keydown", (event) => {
+  const { target: input, key, shiftKey, isComposing } = event;
+  if (key !== "Enter" || shiftKey || isComposing || !isOurs(input) || input.rows > 1) return;
+  event.preventDefault();
+  submit(input);
+});
+
+// <x-tick ms seq> asks for the page again after a while, as long as it is on the page.
+customElements.define(
+  "x-tick",
+  class extends HTMLElement {
+    connectedCallback() {
+      this.timer = setInterval(() => taken === latest && act({}), this.getAttribute("ms"));
+    }
+    disconnectedCallback() {
+      clearInterval(this.timer);
+    }
+  },
+);
+
+// <x-reveal target seq> scrolls a newly opened panel into view.
+customElements.define(
+  "x-reveal",
+  class extends HTMLElement {
+    static observedAttributes = ["seq"];
+    attributeChangedCallback() {
+      const show = () => document.getElementById(this.getAttribute("target"))?.scrollIntoView();
+      setTimeout(show, 60);
+    }
+  },
+);

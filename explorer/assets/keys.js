@@ -1,0 +1,83 @@
+// The keyboard, and picking a row or cell of a chart.
+import { act } from "./actions.js";
+
+const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const clamp = (value, count) => Math.max(0, Math.min(count - 1, value));
+
+// data-pick holds an axis for `row`, `column` or both: {name, count, at, first, last}.
+function pick(stage, move) {
+  const axes = JSON.parse(stage.dataset.pick);
+  const set = JSON.parse(stage.dataset.also ?? "{}");
+  for (const [side, axis] of Object.entries(axes)) {
+    axis.at = clamp(move(side, axis), axis.count);
+    stage.style.setProperty(`--${side}`, axis.at);
+    set[axis.name] = axis.last && axis.at === axis.count - 1 ? axis.last : axis.first + axis.at;
+  }
+  stage.dataset.pick = JSON.stringify(axes);
+  stage.closest(".view").html = null;
+  act(set);
+}
+
+document.addEventListener("click", ({ target, clientX, clientY }) => {
+  const stage = target.closest?.("[data-pick]");
+  if (!stage) return;
+  const box = stage.querySelector(".overlay").getBoundingClientRect();
+  const share = { row: (clientY - box.top) / box.height, column: (clientX - box.left) / box.width };
+  if (share.row < 0 || share.row > 1) return;
+  stage.focus({ preventScroll: true });
+  pick(stage, (side, axis) => Math.floor(share[side] * axis.count));
+});
+
+function isInView(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return top >= 0 && bottom <= innerHeight;
+}
+
+function arrow(target, [down, right]) {
+  const strip = target.closest(".strip");
+  const chips = [...(strip?.querySelectorAll("button") ?? [])];
+  if (chips.length) {
+    const at = chips.findIndex((chip) => chip.matches(".selected"));
+    const chip = chips[clamp(at + down + right, chips.length)];
+    strip.focus({ preventScroll: true });
+    chip.click();
+    return true;
+  }
+  const main = document.querySelector("[data-pick]");
+  const stage = target.closest("[data-pick]") ?? (main && isInView(main) ? main : null);
+  if (!stage) return false;
+  const both = Object.keys(JSON.parse(stage.dataset.pick)).length > 1;
+  pick(stage, (side, { at }) => at + (both ? (side === "row" ? down : right) : down + right));
+  return true;
+}
+
+document.addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) return;
+  const typing = target.matches("textarea, select, input:not([type=range])");
+  if (typing && !/^(Page|Escape)/.test(key)) return;
+  if (ARROWS[key] && target.matches("input, .scroll, [role^=menu], [role^=menu] *")) return;
+  const name = key === " " ? "Space" : key;
+  if (name === "Space" && target.matches("button, a, summary")) return;
+  const shortcut = [...document.querySelectorAll(".view [aria-keyshortcuts]")].find(
+    (button) => button.getAttribute("aria-keyshortcuts").toLowerCase() === name.toLowerCase(),
+  );
+  const clicker = { ArrowRight: "PageDown", ArrowLeft: "PageUp" }[key];
+  const fallback = document.querySelector(`[aria-keyshortcuts=${clicker}]`);
+  if (shortcut && !(ARROWS[key] && target.closest("[data-pick]"))) shortcut.click();
+  else if (fallback && !target.closest("[data-pick], .strip")) fallback.click();
+  else if (!(ARROWS[key] && arrow(target, ARROWS[key]))) return;
+  event.preventDefault();
+});
+
+// A term's explanation opens beside it, and stays inside the window.
+for (const type of ["pointerover", "focusin"]) {
+  document.addEventListener(type, ({ target }) => {
+    if (!target.matches?.(".term")) return;
+    const { left, top, bottom } = target.getBoundingClientRect();
+    const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
+    const { style } = document.body;
+    style.setProperty("--tip-left", `${Math.max(4, Math.min(left, innerWidth - 17.5 * rem))}px`);
+    style.setProperty("--tip-top", `${bottom + 6 * rem > innerHeight ? top - 5 * rem : bottom}px`);
+  });
+}

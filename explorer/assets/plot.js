@@ -1,0 +1,90 @@
+// <x-plot figure> draws a Plotly figure that Python built, in the page's colours and type size.
+
+const loaded = new Promise((onload) => {
+  const src = new URL("../plotly/plotly.min.js", import.meta.url);
+  document.head.append(Object.assign(document.createElement("script"), { src, onload }));
+});
+
+const probe = document.body.appendChild(document.createElement("i"));
+let look = { key: null, scale: 1, colours: {} };
+
+function colour(name) {
+  if (!look.colours[name]) {
+    probe.style.color = name;
+    look.colours[name] = getComputedStyle(probe).color;
+  }
+  return look.colours[name];
+}
+
+// Only keys that hold a colour or a size are touched, never a user's text.
+function dress(key, value) {
+  const resolve = (item) =>
+    Array.isArray(item) ? item.map(resolve) : item?.startsWith?.("var(") ? colour(item) : item;
+  if (/color/.test(key)) return resolve(value);
+  if (/font$/.test(key) && value.size) value.size *= look.scale;
+  if (key === "margin") for (const side of "lrtb") value[side] *= look.scale;
+  return value;
+}
+
+export function redrawAll() {
+  const root = document.documentElement;
+  const scale = root.matches(".presenting") && innerWidth > 900 ? 1.25 : 1;
+  const key = `${root.dataset.scheme} ${scale}`;
+  if (key === look.key) return;
+  look = { key, scale, colours: {} };
+  root.style.setProperty("--scale", scale);
+  document.querySelectorAll("x-plot").forEach((plot) => plot.draw());
+}
+
+const resizes = new ResizeObserver((changes) => changes.forEach(({ target }) => target.fit()));
+
+customElements.define(
+  "x-plot",
+  class extends HTMLElement {
+    static observedAttributes = ["figure"];
+
+    connectedCallback() {
+      this.canvas ??= this.appendChild(document.createElement("div"));
+      resizes.observe(this);
+    }
+
+    disconnectedCallback() {
+      resizes.unobserve(this);
+      window.Plotly?.purge(this.canvas);
+    }
+
+    attributeChangedCallback() {
+      if (this.size) this.draw();
+    }
+
+    fit() {
+      const size = { width: this.clientWidth, height: this.clientHeight };
+      if (!size.width || JSON.stringify(size) === JSON.stringify(this.size)) return;
+      this.size = size;
+      this.draw();
+    }
+
+    get figure() {
+      const figure = JSON.parse(this.getAttribute("figure"), dress);
+      Object.assign(figure.layout, this.size);
+      // Writing in cells says which widths it suits: from `needs` pixels up, or `below` some.
+      const width = this.size.width / look.scale;
+      figure.data = figure.data.filter(({ meta }) => !(width < meta?.needs || width >= meta?.below));
+      return figure;
+    }
+
+    draw() {
+      if (!window.Plotly) return loaded.then(() => this.draw());
+      if (!this.isConnected || !this.size) return;
+      const { data, layout } = this.figure;
+      const staticPlot = !layout.hovermode;
+      Plotly.react(this.canvas, data, layout, { displayModeBar: false, staticPlot });
+    }
+
+    async image(format) {
+      const { data, layout } = this.figure;
+      layout.paper_bgcolor = colour("var(--paper)");
+      return Plotly.toImage({ data, layout }, { format, ...this.size, scale: format === "png" ? 2 : 1 });
+    }
+  },
+);

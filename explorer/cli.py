@@ -1,0 +1,120 @@
+"""The `gpt-explorer` command."""
+
+import argparse
+import os
+import socket
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+from pathlib import Path
+
+from core.catalog import CATALOG, Listing, full_name
+from core.errors import InputError
+
+DEFAULT_PORT = 8501
+
+
+@dataclass
+class Options:
+    """How this server was started."""
+
+    address: str = ""  # where students find it; empty if only this computer can
+    own_address: str = ""
+    browser: bool = False
+    device: str | None = None
+    memory_bytes: int = 3 * 10**9
+    models: dict[str, Listing] = field(default_factory=lambda: dict(CATALOG))
+
+
+OPTIONS = Options()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="gpt-explorer", description="Learn how GPT works by testing real models."
+    )
+    add = parser.add_argument
+    add("command", nargs="?", choices=["check"], help="download and try all that the lesson needs")
+    add("--port", type=int, help=f"default: {DEFAULT_PORT}, or the next free one")
+    add("--host", default="127.0.0.1", help="0.0.0.0 serves a class; default: this computer only")
+    add("--no-browser", action="store_true", help="do not open a browser")
+    add("--device", help="cpu, cuda or mps; default: a GPU if there is one")
+    add(
+        "--model", nargs="+", action="extend", default=[], metavar="ID_OR_FOLDER", help="offer more"
+    )
+    add("--memory", type=float, default=3, metavar="GB", help="for loaded models; default: 3")
+    arguments = parser.parse_args()
+
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    # torch's threads spin while they wait for each other, which starves the web server's.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
+    try:
+        _configure(arguments)
+        if arguments.command == "check":
+            from explorer.check import check
+
+            sys.exit(0 if check() else 1)
+        _serve(arguments.host, arguments.port)
+    except InputError as error:
+        sys.exit(f"gpt-explorer: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _configure(arguments: argparse.Namespace) -> None:
+    if not 0 < arguments.memory < 10**6:
+        raise InputError("--memory must be a number of gigabytes above 0.")
+    OPTIONS.browser, OPTIONS.device = not arguments.no_browser, arguments.device
+    OPTIONS.memory_bytes = int(arguments.memory * 10**9)
+    if arguments.device not in (None, "cpu"):
+        from core.models import choose_device
+
+        choose_device(arguments.device)
+    for source in arguments.model:
+        from core.models import load_config
+
+        folder = Path(source).resolve() if Path(source).is_dir() else None
+        name = folder.name if folder else full_name(source)  # visitors never see a server path
+        if folder and name in OPTIONS.models:
+            raise InputError(f"Two models are named {name}. Rename one of the folders.")
+        _, causal = load_config(source)
+        listing = Listing(name, name.split("/")[-1], causal, folder=folder and str(folder))
+        OPTIONS.models.setdefault(name, listing)
+
+
+def _serve(host: str, wanted_port: int | None) -> None:
+    port = _free_port(host, wanted_port)
+    listening = ip_address(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][4][0])
+    named = f"[{host}]" if ":" in host else host
+    OPTIONS.own_address = f"http://{'localhost' if listening.is_unspecified else named}:{port}"
+    if not listening.is_loopback:
+        OPTIONS.address = f"http://{_own_ip() if listening.is_unspecified else named}:{port}"
+
+    from streamlit.web.cli import main as streamlit
+
+    sys.setswitchinterval(0.001)  # a finished picture should not queue behind another script
+    server = str(Path(__file__).with_name("server.py"))
+    streamlit(["run", server, f"--server.address={host}", f"--server.port={port}"])
+
+
+def _free_port(host: str, wanted: int | None) -> int:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for port in range(DEFAULT_PORT, DEFAULT_PORT + 20) if wanted is None else [wanted]:
+        try:
+            with socket.create_server((host, port), family=family) as probe:
+                return int(probe.getsockname()[1])
+        except (OSError, OverflowError) as error:
+            reason = str(error.args[-1]).partition(" (")[0]
+    raise InputError(
+        f"Cannot listen on {host}, port {port}: {reason}. Try another --port or --host."
+    )
+
+
+def _own_ip() -> str:
+    """This machine's address on its network. Connecting a UDP socket sends nothing."""
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe, suppress(OSError):
+        probe.connect(("192.0.2.1", 9))  # reserved for documentation: only the route is looked up
+        return str(probe.getsockname()[0])
+    return socket.gethostname()

@@ -1,0 +1,198 @@
+"""Grids of who reads whom, and the overview of all heads."""
+
+import base64
+from collections.abc import Sequence
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from core.heads import Array
+from explorer.figures.chart import (
+    Figure,
+    axis,
+    digits,
+    figure,
+    legend_bar,
+    ramp,
+    room_for,
+    token_ticks,
+    var,
+)
+from explorer.words import signed
+
+MAX_CELLS = 80  # a side; a longer text is drawn in blocks
+_LABELLED = 32
+_CROSSED = 20
+_NUMBERED = 12
+_BLOCKED_TEXT = {"rule": "", "masked": "−∞", "weights": "0"}
+
+
+def grid(title: str, labels: Sequence[str], stage: str, values: Array, allowed: Array) -> Figure:
+    """A (query, key) grid at one stage: "rule", "scores", "masked" or "weights"."""
+    size = len(labels)
+    block = ceil(size / MAX_CELLS)
+    cells = _largest_in_blocks(np.where(allowed, values, -np.inf), block)
+    blocked = np.isneginf(cells)
+    low, high = (0.0, 1.0) if stage in ("rule", "weights") else _range(cells[~blocked])
+    gap = 3 if size <= _NUMBERED else 1 if size <= _LABELLED else 0
+    place = {"x0": (block - 1) / 2, "y0": (block - 1) / 2, "dx": block, "dy": block}
+    common = {"type": "heatmap", "xgap": gap, "ygap": gap, "hoverongaps": False, **place}
+    legend = "weight" if stage == "weights" else "score"
+    readable = common | {
+        "name": "grid",
+        "z": [[None if v == -np.inf else v for v in digits(row)] for row in cells.tolist()],
+        "zmin": low,
+        "zmax": high,
+        "colorscale": _flat("past-2") if stage == "rule" else _scale(stage),
+        "showscale": stage != "rule",
+        "colorbar": legend_bar(legend if block == 1 else f"largest {legend} in a block of {block}"),
+        "hovertemplate": "%{y} reads %{x}" + ": %{z}" * (stage != "rule") + "<extra></extra>",
+    }
+    if size <= _CROSSED:
+        shut = common | {"z": np.where(blocked, 1, None).tolist(), "hoverinfo": "skip"}
+        traces = [shut | {"colorscale": _flat("future-wash"), "showscale": False}, readable]
+        traces += _writing(stage, cells, blocked, (cells - low) / (high - low))
+    else:
+        traces = [_hatching(size)] * bool(blocked.any()) + [readable]
+
+    named = size <= _LABELLED
+    room = room_for(labels) if named else 40
+    if size > 16:
+        room = round(room * 0.8) if named else room
+    ticks = token_ticks(labels, 13 if size <= 16 else 10) if named else {"tickformat": "d"}
+    slant = -45 if named else 0
+    top = 36 + round(room * 0.72) if named else 46
+    names = (
+        labels if block == 1 else [f"{a}–{min(a + block, size) - 1}" for a in range(0, size, block)]
+    )
+    reading, read = (
+        ("this token", "these tokens") if named else ("this position", "these positions")
+    )
+    return figure(
+        title,
+        traces,
+        (room + 26, 58, top, 4),
+        {"head": ["reader", *names], "rows": list(names), "grid": True, "empty": "blocked"},
+        xaxis=axis(f"…{read}", side="top", range=[-0.5, size - 0.5], tickangle=slant, **ticks),
+        yaxis=axis(f"{reading} reads…", range=[size - 0.5, -0.5], **ticks),
+        hovermode="closest",
+    )
+
+
+def _range(values: Array) -> tuple[float, float]:
+    low, high = digits([values.min(), values.max()])
+    return low, max(high, low + 1)
+
+
+def _flat(name: str) -> list[list[Any]]:
+    return [[0, var(name)], [1, var(name)]]
+
+
+def _scale(stage: str) -> list[list[Any]]:
+    return ramp("past") if stage == "weights" else [[n / 3, var(f"past-{n}")] for n in range(4)]
+
+
+def _largest_in_blocks(values: Array, block: int) -> Array:
+    starts = np.arange(0, len(values), block)
+    return np.asarray(np.maximum.reduceat(np.maximum.reduceat(values, starts, 1), starts, 0))
+
+
+def _hatching(size: int) -> dict[str, Any]:
+    """Crosses behind the whole grid. They show wherever a cell is blocked."""
+    low, high = -0.5, size - 0.5
+    return {
+        "type": "scatter",
+        "mode": "none",
+        "x": [low, high, high, low],
+        "y": [low, low, high, high],
+        "fill": "toself",
+        "fillpattern": {
+            "shape": "x",
+            "size": 10,
+            "solidity": 0.1,
+            "bgcolor": var("future-wash"),
+            "fgcolor": var("future-line"),
+        },
+        "hoverinfo": "skip",
+        "zorder": -1,
+    }
+
+
+def _writing(stage: str, cells: Array, blocked: Array, strength: Array) -> list[dict[str, Any]]:
+    """A cross in each blocked cell and, where there is room, each cell's number."""
+    size = len(cells)
+    numbered = size <= _NUMBERED
+
+    def written(where: Array, texts: Any, colour: Any, font: int, needs: int) -> dict[str, Any]:
+        rows, columns = np.nonzero(where)
+        return {
+            "type": "scatter",
+            "mode": "text",
+            "x": columns.tolist(),
+            "y": rows.tolist(),
+            "text": texts,
+            "textfont": {"size": font, "color": colour},
+            "hoverinfo": "skip",
+            "meta": {"needs": needs},
+        }
+
+    font = 15 if size <= 8 else 11
+    cross = f"× {_BLOCKED_TEXT.get(stage, '') if size <= 8 else ''}".strip()
+    traces = [written(blocked, cross, var("future"), 18 if cross == "×" and numbered else 13, 0)]
+    if stage == "rule":
+        return [*traces, written(~blocked, "✓", var("on-strong"), font, 0)]
+    if numbered:
+        numbers = [_number(stage, value) for value in cells[~blocked].tolist()]
+        dark = strength[~blocked] > (0.4 if stage == "weights" else 0.6)
+        colours = [var("on-strong" if strong else "ink") for strong in dark]
+        traces.append(written(~blocked, numbers, colours, font, 130 + size * (font * 2 + 1)))
+    return traces
+
+
+def _number(stage: str, value: float) -> str:
+    if stage != "weights":
+        return signed(value, 1 if abs(value) < 100 else 0)
+    return "&lt;.01" if value < 0.005 else f"{value:.2f}"
+
+
+def overview(title: str, thumbnails: Array) -> Figure:
+    """Every head's grid in small: layers down, heads across, and each layer's mean last."""
+    layers, columns, size, _ = thumbnails.shape
+    pixels = 1 + np.sqrt(thumbnails.clip(0, 1)) * 254  # 0 is kept for the gaps between them
+    pixels = pixels.repeat(zoom := max(1, 12 // size), 2).repeat(zoom, 3)
+    pixels = np.pad(pixels.astype(np.uint8), ((0, 0), (0, 0), (1, 1), (1, 1)))
+    side = size * zoom + 2
+    image = pixels.transpose(0, 2, 1, 3).reshape(layers * side, columns * side)
+    trace = {
+        "type": "heatmap",
+        "z": {
+            "dtype": "u1",
+            "bdata": base64.b64encode(image.tobytes()).decode(),
+            "shape": f"{image.shape[0]},{image.shape[1]}",
+        },
+        **dict.fromkeys(("x0", "y0"), (1 / side - 1) / 2),
+        **dict.fromkeys(("dx", "dy"), 1 / side),
+        "zmin": 0,
+        "zmax": 255,
+        "colorscale": [
+            [0, var("paper")],
+            *([max(n / 3, 0.003), var(f"past-{n}")] for n in range(4)),
+        ],
+        "zsmooth": "fast",
+        "showscale": False,
+    }
+    heads = [*map(str, range(columns - 1)), "mean"]
+    first = thumbnails[..., 0].mean(-1)
+    small = {"tickfont": {"size": 11}, "tickangle": 0}
+    return figure(
+        title,
+        [trace],
+        (38, 6, 38, 4),
+        {
+            "head": ["layer", *(f"head {head}: mean weight on the first column" for head in heads)],
+            "rows": [[layer, *digits(row)] for layer, row in enumerate(first.tolist())],
+        },
+        xaxis=axis("head", side="top", tickvals=list(range(columns)), ticktext=heads, **small),
+        yaxis=axis("layer", range=[layers - 0.5, -0.5], dtick=1 if layers <= 24 else 2, **small),
+    )

@@ -1,0 +1,161 @@
+"""The one look of all figures, and the frame that lets a figure be picked from and saved."""
+
+import html
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from markupsafe import Markup
+
+from explorer.markup import h
+
+SANS = '"Source Sans", sans-serif'
+MONO = '"Source Code Pro", monospace'
+CHAR_WIDTH = 7.9  # of the monospace font at 13 px
+_LONGEST_LABEL = 14
+
+
+def var(name: str) -> str:
+    """A colour of `assets/base.css`, which the browser resolves for light or dark."""
+    return f"var(--{name})"
+
+
+def ramp(name: str) -> list[list[Any]]:
+    """A colour scale that rises early, because most probabilities are small."""
+    return [[at, var(f"{name}-{step}")] for step, at in enumerate((0, 0.12, 0.45, 1))]
+
+
+def plain(label: str, longest: int = _LONGEST_LABEL) -> str:
+    """A token as Plotly text, which is HTML."""
+    return html.escape(label if len(label) <= longest else label[: longest - 1] + "…", quote=False)
+
+
+def room_for(labels: Iterable[str]) -> int:
+    """The pixels that the longest label takes. East Asian characters and emoji are wide."""
+    widths = (
+        sum(1.7 if ord(c) > 0x2E80 else 1 for c in label[:_LONGEST_LABEL]) for label in labels
+    )
+    return round(CHAR_WIDTH * max(widths, default=0)) + 10
+
+
+def digits(values: Iterable[float]) -> list[float]:
+    """Four significant digits, so that a tiny weight is never sent as 0."""
+    return [float(f"{value:.4g}") for value in values]
+
+
+def axis(title: str | None = None, **options: Any) -> dict[str, Any]:
+    titled = {"title": {"text": title, "font": {"size": 13}, "standoff": 8}} if title else {}
+    return {
+        "fixedrange": True,
+        "ticks": "",
+        "ticklabelstandoff": 4,
+        "showgrid": False,
+        "zeroline": False,
+        **titled,
+        **options,
+    }
+
+
+def token_ticks(labels: Sequence[str], size: int = 13) -> dict[str, Any]:
+    """Ticks at whole numbers. As categories, Plotly would merge repeats and read dates."""
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [plain(label) for label in labels],
+        "tickfont": {"family": MONO, "size": size, "color": var("ink")},
+    }
+
+
+def legend_bar(title: str, **options: Any) -> dict[str, Any]:
+    return {
+        "title": {"text": title, "side": "right", "font": {"size": 12}},
+        "thickness": 8,
+        "outlinewidth": 0,
+        "len": 0.8,
+        "xpad": 4,
+        "tickfont": {"size": 12},
+        **options,
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A figure ready for the page, with its margins: left, right, top and bottom."""
+
+    title: str
+    element: Markup
+    margins: tuple[int, int, int, int]
+
+
+def figure(
+    title: str,
+    traces: list[dict[str, Any]],
+    margins: tuple[int, int, int, int],
+    table: Mapping[str, Any],
+    **layout: Any,
+) -> Figure:
+    """`table` gives the same numbers as text: its `head`, and its `rows`."""
+    look = {
+        "font": {"family": SANS, "size": 13, "color": var("muted")},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "margin": dict(zip("lrtb", margins, strict=True), autoexpand=False),
+        "showlegend": False,
+        "hovermode": False,
+        "dragmode": False,
+        "hoverlabel": {"bgcolor": var("ink"), "font": {"color": var("paper"), "family": MONO}},
+    }
+    described = {"data": traces, "layout": look | layout, "table": table}
+    return Figure(title, h("x-plot", figure=described, role="img", aria_label=title), margins)
+
+
+@dataclass(frozen=True)
+class Pick:
+    """A setting that a click or an arrow key chooses along one side of a chart."""
+
+    name: str
+    count: int
+    at: int
+    first: int = 0  # the setting's value at the first place
+    last: str | None = None  # its value at the last place, if that is not a number
+
+
+def chart(
+    drawn: Figure,
+    size: str = "",
+    *,
+    row: Pick | None = None,
+    column: Pick | None = None,
+    also: dict[str, str] | None = None,
+    buttons: Iterable[Markup] = (),
+) -> Markup:
+    """A figure with its exports.
+
+    A pick `also` changes these settings. `buttons` share the plot's height, one for each row.
+    """
+    picks = {side: pick for side, pick in (("row", row), ("column", column)) if pick}
+    variables = [f"--{side}:{px}" for side, px in zip("lrtb", drawn.margins, strict=True)]
+    variables += [f"--{side}:{pick.at};--{side}s:{pick.count}" for side, pick in picks.items()]
+    picking: dict[str, Any] = {}
+    if main := row or column:
+        picking = {
+            "data_pick": {side: vars(pick) for side, pick in picks.items()},
+            "data_also": also,
+            "tabindex": 0,
+            "role": "slider",
+            "aria_label": f"{drawn.title}. Choose with the arrow keys",
+            "aria_valuemin": main.first,
+            "aria_valuemax": main.first + main.count - 1,
+            "aria_valuenow": main.first + main.at,
+            "aria_valuetext": ", ".join(f"{p.name} {p.first + p.at}" for p in picks.values()),
+        }
+    overlay = h("div.overlay", h("div.mark") if picks else buttons)
+    exports = (
+        h("button", text, data_export=text.lower(), aria_label=f"{text} of {drawn.title}")
+        for text in ("PNG", "SVG", "Table")
+    )
+    return h(
+        f"figure.chart.{size}",
+        h("div.stage", drawn.element, overlay, style=";".join(variables), **picking),
+        h("div.exports", exports),
+        data_name=drawn.title,
+    )

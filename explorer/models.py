@@ -1,0 +1,61 @@
+"""Getting a page its model, with progress while that takes time and a way out if it fails."""
+
+from collections.abc import Callable
+
+from core.catalog import BERT, GPT2, Listing
+from core.models import Model
+from core.tokens import Vocabulary
+from explorer import controls, library, picker, state, ui
+from explorer.words import size_on_disk
+
+LESSON_MODELS = GPT2.name, BERT.name, "EleutherAI/pythia-70m"
+
+
+def gpt() -> Model:
+    return model(picker.chosen(causal=True))
+
+
+def bert() -> Model:
+    return model(picker.chosen(causal=False))
+
+
+def model(listing: Listing) -> Model:
+    loan = _wait(listing, lambda loan: loan.model)
+    assert loan.model
+    return loan.model
+
+
+def vocabulary(listing: Listing) -> Vocabulary:
+    loan = _wait(listing, lambda loan: loan.vocabulary)
+    assert loan.vocabulary
+    return loan.vocabulary
+
+
+def is_loaded(listing: Listing) -> bool:
+    return library.borrow(listing).model is not None
+
+
+def _wait(listing: Listing, arrived: Callable[[library.Loan], object]) -> library.Loan:
+    agreed = state.text("do") == f"fetch {listing.name}"
+    if agreed:
+        state.take("do")
+    needed = listing.name in LESSON_MODELS[: 3 if state.text("stop") else 2]
+    if listing.download_bytes and not (agreed or needed or library.on_its_way(listing)):
+        size = size_on_disk(listing.download_bytes)
+        raise ui.NeedsAnswer(
+            f"{listing.title} is not on this server yet. It is a download of {size}.",
+            controls.button(f"Download {size}", "primary", do=f"fetch {listing.name}"),
+        )
+    loan = library.borrow(listing, retry=agreed)
+    while not arrived(loan):
+        if loan.error:
+            again = controls.button("Try again", "primary", do=f"fetch {listing.name}")
+            raise ui.NeedsAnswer(str(loan.error), again)
+        if now := loan.downloaded:
+            done, total = map(size_on_disk, now)
+            ui.working(f"Downloading {listing.title}: {done} of {total}", now[0] / now[1])
+        else:
+            ui.working(f"Loading {listing.title}")
+        loan.ended.wait(0.2)
+    ui.done_working()
+    return loan

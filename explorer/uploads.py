@@ -1,0 +1,36 @@
+"""A box to paste a file's text into, with an upload beside it."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.errors import InputError
+from explorer import controls, state, ui
+from explorer.markup import h
+
+
+def paste_or_upload(name: str, what: str, read: Callable[[bytes], str]) -> str:
+    """The text in the box. An upload replaces it, unless the file cannot be read."""
+    key = f"upload-{name}"
+
+    def take_upload() -> None:
+        state.visit().notes.clear()
+        if file := st.session_state[key]:
+            try:
+                state.put(**{name: read(file.getvalue())})
+            except InputError as error:
+                state.note(str(error))
+
+    text = state.text(name)
+    pasting, uploading = st.columns([3, 2])
+    with pasting:
+        ui.show(
+            h(
+                "div.paste",
+                controls.text_box(name, f"Paste {what}", text, state.MAX_PASTE_CHARS, rows=3),
+            )
+        )
+    uploading.file_uploader(
+        f"Or upload {what}", key=key, on_change=take_upload, label_visibility="collapsed"
+    )
+    return text

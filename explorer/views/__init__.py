@@ -1,0 +1,1 @@
+"""What each page shows: results from `core`, turned into pictures and sentences."""

@@ -1,0 +1,87 @@
+"""The home page's picture, and its ways into the other pages."""
+
+from markupsafe import Markup
+
+from core.decoding import Context
+from core.models import Model
+from explorer import controls
+from explorer.figures.chart import chart
+from explorer.figures.charts import Bars, probability_bars
+from explorer.markup import chip, columns, h, heading, join, strip, token
+from explorer.site import PAGES
+from explorer.words import caption, percent, say, verdict
+
+_SHOWN = 6
+
+
+def picture(model: Model, text: str, context: Context) -> Markup:
+    tokens = model.vocabulary.spell(context.ids)
+    top = context.next.order[:_SHOWN].tolist()
+    labels = [model.vocabulary.label(candidate) for candidate in top]
+    probs = context.next.probs[top].tolist()
+    bars = Bars("probability of coming next", probs, ["chosen"] + ["gpt"] * (_SHOWN - 1))
+    appending = [
+        h(
+            "button",
+            data_set={"text": text + model.vocabulary.text([candidate])},
+            aria_label=f"Append {label}",
+        )
+        if model.vocabulary.is_whole_text(candidate)
+        else h("span")
+        for candidate, label in zip(top, labels, strict=True)
+    ]
+    reading = [token(tokens, at) for at in range(len(tokens))] + [chip("?", "next")]
+    layers = h("div.stack", (h("span") for _ in range(model.anatomy.layers)), aria_hidden="true")
+    return join(
+        columns(
+            [
+                heading("1. Read"),
+                caption("GPT cuts your text into [[tokens]]."),
+                strip(reading, "Tokens"),
+            ],
+            [
+                heading("2. Compute"),
+                caption(
+                    "In each of {n} layers, every token gathers from itself and those before it.",
+                    n=model.anatomy.layers,
+                ),
+                layers,
+            ],
+            [
+                heading("3. Guess, and repeat"),
+                caption("It scores every possible next token: click one to append it."),
+                chart(
+                    probability_bars("The likeliest next tokens", labels, bars),
+                    "short",
+                    buttons=appending,
+                ),
+            ],
+            style="home",
+        ),
+        verdict(
+            say(
+                "Of its {size:,} tokens, {title} finds {best} likeliest to come next, at {share}.",
+                size=model.anatomy.vocabulary,
+                title=model.title,
+                best=chip(labels[0], "chosen"),
+                share=percent(probs[0]),
+            )
+        ),
+    )
+
+
+def tour() -> Markup:
+    start = controls.link(
+        "",
+        [h("b", "Take the guided lesson"), h("span", "Predict, then see. About 50 minutes.")],
+        "card lead",
+        lesson="resume",
+    )
+    pages = [page for page in PAGES.values() if page.path]
+    cards = (
+        controls.link(
+            page.path, [h("b", f"{number}. {page.title}"), h("span", page.question)], "card"
+        )
+        for number, page in enumerate(pages, 1)
+    )
+    return h("div.cards", start, cards)

@@ -1,0 +1,115 @@
+"""The inside page's experiments: the logit lens, one word at two positions, and shapes."""
+
+from math import prod
+
+from core.inside import at_two_positions, likeness, logit_lens, shapes
+from explorer import controls, jobs, ui
+from explorer.figures.chart import chart
+from explorer.figures.charts import token_heatmap, vectors
+from explorer.markup import chip, h, table, token
+from explorer.views.inside import Following
+from explorer.words import caption, say, shape, verdict
+
+
+def lens(seen: Following) -> None:
+    model, traced = seen.model, seen.traced
+    found = jobs.compute(logit_lens, model, traced)
+    cells = [[model.vocabulary.label(guess) for guess in row] for row in found.top_ids.tolist()]
+    column = seen.at - traced.positions.start
+    figure = token_heatmap(
+        "The top guess after each block",
+        [str(layer) for layer in range(len(cells))],
+        [traced.tokens.labels[at] for at in traced.positions],
+        cells,
+        found.top_probs,
+        ("after block", "the guess for what follows this token"),
+    )
+    settled = found.settles_at(column)
+    finding = (
+        "appears **only in the last block**"
+        if settled == len(cells) - 1
+        else "holds **from block {settled} on**"
+    )
+    ui.show(
+        caption(
+            "The logit lens: stop after each block, and put the vector through the final norm and the output head."
+        ),
+        h("div", chart(figure, "lens"), style=f"--layers:{len(cells)}"),
+        verdict(
+            say(
+                "After {token}, the final guess {guess} "
+                + finding
+                + ". The last row is the model's real output.",
+                token=token(traced.tokens, seen.at, "selected"),
+                guess=chip(cells[-1][column], "chosen"),
+                settled=settled,
+            )
+        ),
+    )
+
+
+def two_positions(seen: Following) -> None:
+    model, last = seen.model, min(seen.model.vocabulary.limit, 512) - 1
+    first, first_box = controls.whole_number("first", "One position", 1, 0, last)
+    second, second_box = controls.whole_number("second_place", "Another", min(20, last), 0, last)
+    word = token(seen.traced.tokens, seen.at, "selected")
+    ui.show(
+        caption("Put {word} at two positions. What tells them apart?", word=word),
+        controls.toolbar(first_box, second_box),
+    )
+    found = jobs.compute(
+        at_two_positions,
+        model,
+        seen.traced.tokens.ids[seen.at],
+        first,
+        second,
+        slow=max(first, second) > 64,
+    )
+    learned = "position" in found
+    shown = (
+        {"token": "token", "position": "position", "input": "sum"}
+        if learned
+        else {"input": "input"}
+    )
+    groups = [shown] if learned else [shown, {"key": "key"}]
+    pictures = []
+    for group in groups:
+        named = {
+            f"{label} at {at}": found[name][row]
+            for name, label in group.items()
+            for row, at in enumerate((first, second))
+        }
+        pictures.append(
+            chart(vectors("One token at two positions", named), f"strips-{2 * len(group)}")
+        )
+    if first == second:
+        finding = "The same token at the same position: nothing differs. Choose two positions."
+    elif learned:
+        finding = "The token's [[embedding]] is the same, but **a different position is added**. The two sums have a cosine of {inputs:.3f}, where 1 is alike."
+    else:
+        finding = "**The two inputs are the same**: nothing is added for position. The [[keys]] in block 0 have a cosine of {keys:.3f}, where 1 is alike"
+        finding += ", because [[rotary]] positions turn them." if model.anatomy.rotary else "."
+    ui.show(
+        pictures,
+        verdict(say(finding, inputs=likeness(found["input"]), keys=likeness(found["key"]))),
+    )
+
+
+def calculator() -> None:
+    sizes, boxes = zip(
+        controls.whole_number("b", "B: batch", 4, 1, 10**6),
+        controls.whole_number("t", "T: tokens", 8, 1, 10**7),
+        controls.whole_number("d", "D: width", 24, 1, 10**6),
+        controls.whole_number("v", "V: vocabulary", 30, 1, 10**7),
+        strict=True,
+    )
+    symbols = ["(B, T)", "(B, T, D)", "(B, T, D)", "(B, T, V)", "(B·T, V)", "(B·T)"]
+    rows = (
+        [stage, h("code", named), h("code", shape(*sides)), f"{prod(sides):,}"]
+        for (stage, sides), named in zip(shapes(*sizes).items(), symbols, strict=True)
+    )
+    ui.show(
+        controls.toolbar(boxes),
+        table("Tensor shapes", ["Stage", "Symbols", "Shape", "Numbers"], rows, "whole"),
+        verdict("A block never changes the shape, which is why any number of them can be stacked."),
+    )

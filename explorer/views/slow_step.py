@@ -1,0 +1,131 @@
+"""One training step on one word, taken slowly."""
+
+import numpy as np
+from markupsafe import Markup
+
+from core.attention import mask_rule
+from core.training import SlowStep, slow_step
+from explorer import controls, jobs, state
+from explorer.figures.attention import grid
+from explorer.figures.chart import chart
+from explorer.figures.charts import token_heatmap
+from explorer.markup import columns, h, heading, join, meter, token
+from explorer.views.parallel import pairs
+from explorer.words import count, percent, say, shape, signed, verdict
+
+PHASES = {
+    "batch": "1 Batch",
+    "targets": "2 Targets",
+    "logits": "3 Logits",
+    "loss": "4 Cross-entropy",
+    "update": "5 Update",
+}
+_MOST_UPDATES = 50
+
+
+def picture(word: str) -> Markup:
+    phase, buttons = controls.choose("phase", "Phase", PHASES)
+    updates = state.number("updates", 1, 1, _MOST_UPDATES)
+    step = jobs.compute(slow_step, word, updates)
+    ids = step.corpus.ids.tolist()
+    tokens, size = step.corpus.spell(ids), len(ids) - 1
+    order = list(PHASES)
+    if phase != "update":
+        onward = controls.button("Next", "primary", phase=order[order.index(phase) + 1])
+    else:
+        onward = controls.button(
+            "Update again",
+            "primary",
+            **({"updates": updates + 1} if updates < _MOST_UPDATES else {}),
+        )
+    again = controls.button("Start over", phase=None, updates=None) if updates > 1 else None
+    lined_up = pairs(
+        [token(tokens, at, under=f"id {ids[at]}") for at in range(size)],
+        [
+            token(tokens, at + 1, "chosen", under=f"id {ids[at + 1]}")
+            if phase != "batch"
+            else h("span.chip.next", "?")
+            for at in range(size)
+        ],
+    )
+    if phase in ("batch", "targets"):
+        rule = mask_rule(size, causal=True)
+        right = [
+            heading("What each row may read"),
+            chart(grid("What each row may read", tokens.labels[:-1], "rule", rule, rule), "lower"),
+        ]
+    else:
+        right = [
+            heading(
+                "Logits, coloured by probability"
+                if phase == "logits"
+                else "Probabilities" + " after the update" * (phase == "update")
+            ),
+            _scores(step, phase),
+        ]
+    left = [
+        heading("Input and target"),
+        lined_up,
+        _losses(step, phase) if phase in ("loss", "update") else None,
+    ]
+    return join(
+        controls.toolbar(buttons, onward, again),
+        columns(left, right, style="slow"),
+        _verdict(step, phase, updates),
+    )
+
+
+def _scores(step: SlowStep, phase: str) -> Markup:
+    ids = step.corpus.ids.tolist()
+    probs = step.after if phase == "update" else step.before
+    numbers, write = (step.logits, signed) if phase == "logits" else (probs, percent)
+    figure = token_heatmap(
+        "The tiny model's guesses",
+        step.corpus.spell(ids[:-1]).labels,
+        step.corpus.spell(list(range(len(step.corpus.alphabet)))).labels,
+        [[write(number) for number in row] for row in numbers.tolist()],
+        probs,
+        ("after this character…", "…this one (the target is outlined)"),
+        list(enumerate(ids[1:])),
+    )
+    return chart(figure, "lower")
+
+
+def _losses(step: SlowStep, phase: str) -> Markup:
+    tokens = step.corpus.spell(step.corpus.ids.tolist())
+    losses = step.losses(step.after if phase == "update" else step.before).tolist()
+    bars = (
+        meter(
+            join(token(tokens, at), " → ", token(tokens, at + 1, "chosen")),
+            min(loss / 4, 1),
+            f"−ln {np.exp(-loss):.2f} = {loss:.2f}",
+            "gpt wide",
+        )
+        for at, loss in enumerate(losses)
+    )
+    return join(heading("Loss at each position"), bars)
+
+
+def _verdict(step: SlowStep, phase: str, updates: int) -> Markup:
+    size, vocabulary = step.logits.shape
+    before, after = step.losses(step.before).mean(), step.losses(step.after).mean()
+    sentences = {
+        "batch": "Each character is a [[token]]. The input is the word without its last one: a batch of shape (B, T) = {ids}.",
+        "targets": "The target is the same word, shifted by one. That makes {examples} in one pass, and the mask hides each answer.",
+        "logits": "At every position the model scores all {characters}: [[logits]] of shape (B, T, V) = {logits}.",
+        "loss": "[[Cross-entropy]] is −ln of the target's probability. Its mean over the positions is the [[loss]]: **{before:.2f}**.",
+        "update": "Update {updates} nudges the {parameters:,} weights, and the [[loss]] goes from {before:.2f} to **{after:.2f}**.",
+    }
+    return verdict(
+        say(
+            sentences[phase],
+            ids=shape(1, size),
+            examples=count(size, "example"),
+            characters=count(vocabulary, "character"),
+            logits=shape(1, size, vocabulary),
+            before=before,
+            after=after,
+            updates=updates,
+            parameters=step.parameters,
+        )
+    )

@@ -1,0 +1,139 @@
+"""Sentences and numbers as a student reads them, with terms that explain themselves."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+from explorer.markup import NOTHING, h
+
+if TYPE_CHECKING:
+    from core.tokens import Tokens
+
+GLOSSARY = {
+    "token": "A piece of text that the model treats as one unit: a word, part of one, or a mark.",
+    "logit": "The raw score that the model gives a token. Softmax turns logits into probabilities.",
+    "softmax": "Raises e to each score, then divides by the total, so that the results sum to 1.",
+    "loss": "The mean of −ln(the probability given to the right token). Lower is better; 0 is sure.",
+    "cross-entropy": "−ln(the probability given to the right token). Its mean is the loss.",
+    "perplexity": "e to the power of the loss: as unsure as a fair choice among this many tokens.",
+    "surprise": "−ln(the probability that the model gave this token before seeing it).",
+    "temperature": "Divides the logits. Below 1 it sharpens the probabilities, above 1 it flattens.",
+    "top-k": "Keeps the k likeliest tokens, and cuts the rest.",
+    "top-p": "Keeps the fewest likeliest tokens whose probabilities add up to at least p.",
+    "seed": "Fixes the luck: the same seed and settings give the same result.",
+    "greedy": "Always taking the likeliest token, with no luck involved.",
+    "query": "The vector with which a token asks: it is compared with every key.",
+    "key": "The vector by which a token is found. Query times key is the attention score.",
+    "value": "The vector that a token hands over to those that attend to it.",
+    "embedding": "A learned list of numbers that stands for a token or a position.",
+    "residual": "Adding a step's result to its input, so that each step only has to adjust it.",
+    "context": "The most tokens that the model can read at once.",
+    "causal": "Each token may read itself and earlier tokens only.",
+    "bidirectional": "Each token may read tokens on both sides.",
+    "held-out": "Text kept out of training, to test the model on what it has not seen.",
+    "rotary": "Marks position by turning queries and keys through an angle that grows with it.",
+    "tied": "The output matrix is the embedding table itself, used the other way round.",
+    "rounding": "float32 keeps about 7 digits, so sums done in another order end differently.",
+}
+
+
+@cache
+def term(word: str) -> Markup:
+    key = word.lower()
+    tip = GLOSSARY.get(key) or GLOSSARY[key.removesuffix("s")]
+    return h("span.term", word, tabindex=0, data_tip=tip, role="term", aria_description=tip)
+
+
+@cache
+def _template(text: str) -> Markup:
+    escaped = str(Markup.escape(text))
+    bold = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", escaped)
+    return Markup(re.sub(r"\[\[(.+?)]]", lambda found: str(term(found[1])), bold))
+
+
+def say(template: str, /, **values: Any) -> Markup:
+    """Fill one of the project's own sentences. It may hold [[terms]] and **bold**; values cannot."""
+    return _template(template).format(**values)
+
+
+def verdict(*sentences: Any, id: str | None = None) -> Markup:
+    """The sentence that reads a picture aloud. Presenter mode hides it until it is revealed."""
+    spaced = ([sentence, " "] for sentence in sentences if sentence)
+    return h("p.verdict", h("span", spaced), id=id, role="status")
+
+
+def caption(template: str, /, **values: Any) -> Markup:
+    return h("p.caption", say(template, **values))
+
+
+def hint(template: str, /, **values: Any) -> Markup:
+    return h("p.hint", say(template, **values))
+
+
+def percent(share: float) -> str:
+    """Never rounds to 0% or 100%: on these pages, those two are exact."""
+    if share in (0, 1):
+        return f"{share:.0%}"
+    if share < 0.0001:
+        return "<0.01%"
+    return ">99.9%" if share > 0.999 else f"{share:.2%}" if share < 0.01 else f"{share:.1%}"
+
+
+def signed(value: float, digits: int = 2) -> str:
+    return f"{value:.{digits}f}".replace("-", "−").replace("inf", "∞")
+
+
+def small(value: float) -> str:
+    """A difference that may be tiny, written out in full: 0.000012."""
+    if value == 0:
+        return "exactly 0"
+    exponent = int(f"{value:.1e}".partition("e")[2])
+    return f"{value:.{max(1 - exponent, 1)}f}"
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith(("s", "x", "ch")) else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def ordinal(rank: int) -> str:
+    endings = {1: "st", 2: "nd", 3: "rd"}
+    return f"{rank:,}{'th' if rank % 100 in (11, 12, 13) else endings.get(rank % 10, 'th')}"
+
+
+def shape(*sides: Any) -> str:
+    return f"({', '.join(map(str, sides))})"
+
+
+def size_on_disk(nbytes: int) -> str:
+    return f"{nbytes / 1e9:.1f} GB" if nbytes >= 10**9 else f"{nbytes / 1e6:.0f} MB"
+
+
+def memory(nbytes: float) -> str:
+    """In binary units, which are what a GPU's memory is counted in."""
+    units = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"]
+    power = min(max(int(nbytes).bit_length() - 1, 0) // 10, len(units) - 1)
+    return f"{f'{nbytes / 1024**power:,.2f}'.rstrip('0').rstrip('.')} {units[power]}"
+
+
+def token_hints(*texts: "Tokens") -> Markup:
+    """Help for what this text has that students stumble on."""
+    hints, kinds = NOTHING, {kind for tokens in texts for kind in tokens.kinds}
+    if any(len(tokens) > 1 and not tokens.labels[-1].strip("␣") for tokens in texts):
+        hints += hint(
+            "**Your text ends with a space**, which became a token of its own. Most words carry "
+            "their space in front, so the model has rarely seen this, and its guesses look odd."
+        )
+    if "partial" in kinds:
+        hints += hint(
+            "**Some tokens are pieces of a character.** The vocabulary lacks the whole character, "
+            "so it is spelled in bytes: [1/3] marks the first of three pieces."
+        )
+    if "unknown" in kinds:
+        hints += hint(
+            "**Some of this text is not in the vocabulary.** Each such word becomes the one unknown "
+            "token, so the model cannot tell them apart."
+        )
+    return hints

@@ -1,0 +1,85 @@
+"""Decoding for visitors: each step is computed once, batched with others', and often in advance."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from core.branches import MAX_STEPS, Move, Path, ids_of
+from core.decoding import Context, advance, read
+from core.models import Model
+from core.sampling import Sampler
+from core.tokens import Ids
+from explorer import jobs, ui
+from explorer.memo import MEMO, MISSING, remembered
+from explorer.worker import Job, Rank
+
+_QUICK_TOKENS = 64
+_LOOK_AHEAD_SECONDS = 3.0
+
+
+class Entry(NamedTuple):
+    """How the model rated a token at the moment it was appended."""
+
+    probability: float
+    rank: int
+
+
+@dataclass(frozen=True)
+class Writer:
+    model: Model
+    prompt: Ids
+    window: int
+
+    def context(self, written: Ids) -> Context:
+        """The model after the prompt and `written`, from the longest start that is still cached."""
+        known = len(written)
+        while known and MEMO.get((self, written[:known])) is MISSING:
+            known -= 1
+        context = MEMO.get((self, written[:known]))
+        if context is MISSING:
+            rank = Rank.QUICK if len(self.prompt) <= _QUICK_TOKENS else Rank.SLOW
+            ids = self.prompt + written[:known]
+            context = jobs.fetch(
+                Job(read, (self.model, ids, self.window), rank, (self, written[:known]))
+            )
+        for length in range(known + 1, len(written) + 1):
+            context = jobs.fetch(self._step(context, written[:length]))
+        assert isinstance(context, Context)
+        return context
+
+    def entries(self, path: Path) -> list[Entry]:
+        """The log of a path. From a link on a cold server, this replays it."""
+        ids, entries = ids_of(path), []
+        with ui.progress("Replaying the steps") as report:
+            for length in range(1, len(ids) + 1):
+                entries.append(self._entry(ids[:length]))
+                report(length / len(ids))
+        return entries
+
+    @remembered
+    def _entry(self, written: Ids) -> Entry:
+        opinion = self.context(written[:-1]).next
+        return Entry(float(opinion.probs[written[-1]]), opinion.rank(written[-1]))
+
+    def has_ended(self, path: Path) -> bool:
+        return len(path) >= MAX_STEPS or bool(path and path[-1].token in self.model.end_ids)
+
+    def continued(self, path: Path, sampler: Sampler, steps: int) -> Path:
+        for _ in range(steps):
+            if not self.has_ended(path):
+                path += (Move(self.context(ids_of(path)).next.draw(sampler, len(path)).token_id),)
+        return path
+
+    def look_ahead(self, written: Ids) -> bool:
+        """Start on the step to `written` if nobody is waiting. True if it is soon there."""
+        if MEMO.get((self, written)) is not MISSING:
+            return True
+        if jobs.WORKER.backlog:
+            return False
+        job = self._step(self.context(written[:-1]), written)
+        quick, job.rank = job.rank == Rank.QUICK, Rank.AHEAD
+        return jobs.WORKER.submit(job, _LOOK_AHEAD_SECONDS).done.wait(0.15 * quick)
+
+    def _step(self, context: Context, written: Ids) -> Job:
+        rereads = len(context.ids) >= self.window > _QUICK_TOKENS
+        rank = Rank.SLOW if rereads else Rank.QUICK
+        return Job(advance, (self.model,), rank, (self, written), item=(context, written[-1]))

@@ -1,0 +1,26 @@
+"""Home: what GPT does, in one live picture."""
+
+import streamlit as st
+
+from explorer import controls, models, ui
+from explorer.views import home
+from explorer.words import token_hints
+from explorer.writer import Writer
+
+EXAMPLES = {
+    "Once upon": "Once upon a time, there was a",
+    "A proverb": "An apple a day keeps the doctor",
+    "Counting": "one, two, three,",
+    "Code": "import numpy as",
+}
+
+text, box = controls.sentence(EXAMPLES)
+ui.show(box)
+picture = st.container()
+ui.show(home.tour())  # sent first, so that the other pages can be opened while the model loads
+
+with picture, ui.explained():
+    model = models.gpt()
+    tokens = model.vocabulary.tokenize(text)
+    context = Writer(model, tokens.ids, model.vocabulary.context).context(())
+    ui.show(home.picture(model, text, context), token_hints(tokens))

@@ -1,0 +1,45 @@
+"""Inside the model: what happens between the text and the probabilities?"""
+
+from explorer import controls, models, picker, samples, ui
+from explorer.panels import panels
+from explorer.views import inside, inside_experiments, inside_stages
+from explorer.words import token_hints
+
+EXAMPLES = {
+    "Jessie": "Jessie ordered a",
+    "A landmark": "Big Ben is in",
+    "A pattern": "red, blue, red,",
+}
+WHY = """\
+Each [[token]] travels as one vector of D numbers. Every block reads that vector and adds to it, so \
+the shape never changes, and blocks can be stacked.
+
+A block has two parts. Attention is the only place where tokens exchange anything: each fetches from \
+itself and earlier ones. The feed-forward network then works on each token alone.
+
+At the end, the vector is scored against the whole vocabulary. B is the batch, T the tokens, D the \
+width, H the heads, d a head's size, F the feed-forward width and V the vocabulary."""
+FORMULA = r"""(B, T) \xrightarrow{\text{embed}} (B, T, D) \xrightarrow{\text{blocks}} (B, T, D)
+\xrightarrow{\text{head}} (B, T, V)"""
+
+text, box = controls.sentence(EXAMPLES)
+ui.show(box)
+
+seen = inside.follow(models.gpt(), text)
+ui.show(inside.flow(seen), inside.summary(seen))
+ui.show(inside_stages.opened(seen, text), token_hints(seen.traced.tokens))
+
+
+def code() -> samples.Sample:
+    guesses, row = seen.traced.guesses, seen.at - seen.traced.positions.start
+    return samples.next_token(
+        picker.chosen(), text, seen.at, guesses.top_ids[row, 0], guesses.top_probs[row, 0]
+    )
+
+
+experiments = {
+    "lens": ("Guess after each block", lambda: inside_experiments.lens(seen)),
+    "position": ("What position adds", lambda: inside_experiments.two_positions(seen)),
+    "shapes": ("Shape calculator", inside_experiments.calculator),
+}
+panels(experiments, WHY, FORMULA, code)
