@@ -17,7 +17,7 @@ from core.tokens import Tokens, tokenize
 
 @dataclass(frozen=True, eq=False)
 class Attention:
-    """One recorded pass. Grids are (query, key); a head of None is the mean of the layer's heads."""
+    """One recorded pass. Grids are (query, key); a head of None is the layer's mean."""
 
     tokens: Tokens
     layers: tuple[Heads, ...]

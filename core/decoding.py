@@ -6,6 +6,7 @@ from functools import cached_property
 from numbers import Integral
 
 import numpy as np
+from torch import Tensor
 
 from core import forward
 from core.cache import Cache
@@ -59,7 +60,7 @@ def advance(model: Model, moves: Sequence[tuple[Context, int]]) -> list[Context]
         vectors = forward.step(model, [token for _, token in roomy], orders)
         ids = [(*context.ids, token) for context, token in roomy]
         stepped = _contexts(model, ids, [context.window for context, _ in roomy], orders, vectors)
-    # Once the window slides, every cached key is stale: it was computed with the lost token in view.
+    # Once the window slides, every cached key is stale: it was made with the lost token in view.
     return [
         stepped.pop(0) if len(c.ids) < c.window else read(model, (*c.ids, token), c.window)
         for c, token in moves
@@ -67,7 +68,7 @@ def advance(model: Model, moves: Sequence[tuple[Context, int]]) -> list[Context]
 
 
 def _contexts(
-    model: Model, ids: list[Ids], windows: list[int], orders: forward.Pass, vectors: forward.Tensor
+    model: Model, ids: list[Ids], windows: list[int], orders: forward.Pass, vectors: Tensor
 ) -> list[Context]:
     logits = array(forward.logits(model, vectors))
     return [

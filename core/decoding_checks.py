@@ -36,7 +36,7 @@ def sample_many(model: Model, prompt: str, samplers: tuple[Sampler, ...], steps:
 def temperature_samples(
     model: Model, prompt: str, sampler: Sampler, temperatures: tuple[float, ...], count: int = 4
 ) -> dict[float, list[Ids]]:
-    """`count` samples of 12 tokens at each temperature, from the sampler's seed and the next ones."""
+    """`count` samples of 12 tokens at each temperature, with seeds from the sampler's up."""
     samplers = tuple(
         replace(sampler, temperature=temperature, seed=(sampler.seed + n) % (MAX_SEED + 1))
         for temperature in temperatures

@@ -22,7 +22,7 @@ class Trace:
     seen: dict[tuple[str, int], Array]
     heads: tuple[Heads, ...]
     values: tuple[Array, ...]  # [layer]: (kv head, position, d)
-    side_by_side: bool  # attention and feed-forward both read the block's input
+    side_by_side: bool  # attention and feed-forward both read the layer's input
     guesses: Guesses
 
     def vector(self, name: str, position: int, layer: int = 0) -> Array:
@@ -72,14 +72,14 @@ def _wired_side_by_side(model: Model, seen: dict[tuple[str, int], Array]) -> boo
         if all(np.allclose(a, b, rtol=1e-4, atol=1e-4) for a, b in sums):
             return side_by_side
     raise InputError(
-        f"{model.title}'s blocks are not wired as this picture draws them, so it would be false. "
+        f"{model.title}'s layers are not wired as this picture draws them, so it would be false. "
         "Choose another model."
     )
 
 
 @dataclass(frozen=True, eq=False)
 class Lens:
-    """The top guess if the model stopped after each block. Each array is (layer, position)."""
+    """The top guess if the model stopped after each layer. Each array is (layer, position)."""
 
     top_ids: Array
     top_probs: Array
@@ -92,7 +92,7 @@ class Lens:
 
 @torch.inference_mode()
 def logit_lens(model: Model, traced: Trace) -> Lens:
-    """Put each block's output through the final norm and the output head."""
+    """Put each layer's output through the final norm and the output head."""
     assert model.final_norm is not None  # `trace` refuses a model without one
     layers = model.anatomy.layers
     outputs = np.concatenate([traced.seen["output", layer] for layer in range(layers)])
@@ -104,7 +104,7 @@ def logit_lens(model: Model, traced: Trace) -> Lens:
 def at_two_positions(model: Model, token: int, first: int, second: int) -> dict[str, Array]:
     """One token's vectors, each (2, width), at two positions of a text that only repeats it.
 
-    Its "key" in block 0 is made before any token has read another, so only position can move it.
+    Its "key" in layer 0 is made before any token has read another, so only position can move it.
     """
     if not all(0 <= at < model.vocabulary.limit for at in (first, second)):
         raise InputError(f"A position must be from 0 to {model.vocabulary.limit - 1:,}.")
@@ -126,7 +126,7 @@ def shapes(batch: int, tokens: int, width: int, vocabulary: int) -> dict[str, tu
     return {
         "Token ids": (batch, tokens),
         "After the embedding": (batch, tokens, width),
-        "After each block": (batch, tokens, width),
+        "After each layer (block)": (batch, tokens, width),
         "After the output head": (batch, tokens, vocabulary),
         "Logits, flattened for the loss": (batch * tokens, vocabulary),
         "Targets, flattened": (batch * tokens,),

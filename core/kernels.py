@@ -1,4 +1,4 @@
-"""Faster float32 layers that compute the same numbers. The only use of torch's private operators."""
+"""Faster float32 layers for the same sums. The only use of torch's private operators."""
 
 import torch
 from torch import Tensor, nn

@@ -171,7 +171,7 @@ class _FinishedBody(nn.Module):
     """Stands in for a network's body, and hands over vectors that are already final."""
 
     def forward(self, *_: Any, inputs_embeds: Tensor, **__: Any) -> Any:
-        return BaseModelOutputWithPoolingAndCrossAttentions(last_hidden_state=inputs_embeds)  # type: ignore[arg-type]
+        return BaseModelOutputWithPoolingAndCrossAttentions(last_hidden_state=inputs_embeds)
 
 
 def _head_of(network: Any) -> Any:

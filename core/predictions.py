@@ -49,7 +49,7 @@ def guess(model: Model, vectors: Tensor, targets: list[int] | tuple[int, ...]) -
 
 @dataclass(frozen=True, eq=False)
 class Predictions(Guesses):
-    """Every position has guesses. The last has no real next token, so no rank or log-probability."""
+    """Every position has guesses. The last has no real next token, so it is not scored."""
 
     tokens: Tokens
     logits_shape: tuple[int, int]

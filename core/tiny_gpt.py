@@ -42,8 +42,8 @@ class Block(nn.Module):
         # softmax(q·k / √(D/H)) · v, with the scores of later positions at −∞ if masked
         mixed = scaled_dot_product_attention(q, k, v, is_causal=self.config.masked)
         x = x + self.merge(mixed.transpose(1, 2).flatten(2))  # (B, T, D)
-        x = x + self.feed_forward(self.norm_2(x))  # (B, T, D)
-        return x  # noqa: RET504
+        output: Tensor = x + self.feed_forward(self.norm_2(x))  # (B, T, D)
+        return output
 
 
 class TinyGPT(nn.Module):

@@ -46,7 +46,9 @@ class Recipe:
             if not low <= getattr(self, name) <= high:
                 raise InputError(f"The {name} must be from {low:g} to {high:g}.")
         if self.width % self.heads:
-            fits = ", ".join(str(n) for n in range(1, RANGES["heads"][1] + 1) if not self.width % n)
+            fits = ", ".join(
+                str(n) for n in range(1, 1 + int(RANGES["heads"][1])) if not self.width % n
+            )
             raise InputError(
                 f"Each head takes an equal share of the width, and {self.heads} does not divide "
                 f"{self.width}. These numbers of heads do: {fits}."
@@ -140,7 +142,7 @@ class Run:
 
     def report(self) -> None:
         """Score and sample each learner as it stands, unless that has been done."""
-        prompt = self._held_out[:1].tolist()
+        prompt = self.example()[:4]
         for learner in self.learners:
             if learner.recent_losses:
                 ids = write(learner.model, prompt, Sampler(0.8, seed=0), _SAMPLE_LENGTH)
@@ -162,8 +164,10 @@ class Run:
         return float(torch.stack(losses).mean())
 
     def example(self) -> list[int]:
-        """One context's worth of held-out text."""
-        return list(self._held_out[: self.recipe.context].tolist())
+        """One context's worth of held-out text, from the start of a line or word if one is near."""
+        near = "".join(self.corpus.alphabet[token] for token in self._held_out[:36].tolist())
+        start = near.find("\n" if "\n" in near else " ") + 1
+        return list(self._held_out[start : start + self.recipe.context].tolist())
 
 
 @torch.inference_mode()

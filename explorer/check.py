@@ -1,4 +1,4 @@
-"""`gpt-explorer check`: fetch the lesson's models, then run every stop and page without a browser."""
+"""`gpt-explorer check`: fetch the lesson's models, then run every stop and page."""
 
 import json
 import logging
@@ -27,7 +27,7 @@ class Visitor:
         self.app = AppTest.from_file(Path(__file__).with_name("app.py"), default_timeout=600)
         self.app.query_params.update({name: str(value) for name, value in settings.items()})
         self.app.switch_page(str(PAGES[page].script)).run()
-        blocks = (json.loads(block.proto.json) for block in self.app.get("bidi_component"))  # type: ignore[union-attr]
+        blocks = (json.loads(block.proto.json) for block in self.app.get("bidi_component"))
         self.html = "".join(block.get("html", "") for block in blocks)
 
     @property
@@ -56,7 +56,8 @@ def check() -> bool:
         print("\nNot ready:", *dict.fromkeys(problems), sep="\n  ")
     else:
         print(
-            f"\nReady: all {len(PAGES)} pages and {len(STOPS)} lesson stops ran. No network is needed now."
+            f"\nReady: all {len(PAGES)} pages and {len(STOPS)} lesson stops ran. No network "
+            "is needed now."
         )
     return not problems
 

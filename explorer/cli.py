@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from pathlib import Path
+from typing import NoReturn
 
 from core.catalog import CATALOG, Listing, full_name
 from core.errors import InputError
@@ -55,12 +56,19 @@ def main() -> None:
         if arguments.command == "check":
             from explorer.check import check
 
-            sys.exit(0 if check() else 1)
+            _leave(0 if check() else 1)
         _serve(arguments.host, arguments.port)
+        _leave(0)
     except InputError as error:
         sys.exit(f"gpt-explorer: {error}")
     except KeyboardInterrupt:
-        sys.exit(130)
+        _leave(130)
+
+
+def _leave(status: int) -> NoReturn:
+    """Exit at once. torch aborts the process if Python shuts down under a running model."""
+    sys.stdout.flush()
+    os._exit(status)
 
 
 def _configure(arguments: argparse.Namespace) -> None:
@@ -80,7 +88,7 @@ def _configure(arguments: argparse.Namespace) -> None:
         if folder and name in OPTIONS.models:
             raise InputError(f"Two models are named {name}. Rename one of the folders.")
         _, causal = load_config(source)
-        listing = Listing(name, name.split("/")[-1], causal, folder=folder and str(folder))
+        listing = Listing(name, name.split("/")[-1], causal, folder=str(folder) if folder else None)
         OPTIONS.models.setdefault(name, listing)
 
 
@@ -96,7 +104,8 @@ def _serve(host: str, wanted_port: int | None) -> None:
 
     sys.setswitchinterval(0.001)  # a finished picture should not queue behind another script
     server = str(Path(__file__).with_name("server.py"))
-    streamlit(["run", server, f"--server.address={host}", f"--server.port={port}"])
+    flags = [f"--server.address={host}", f"--server.port={port}"]
+    streamlit(["run", server, *flags], standalone_mode=False)
 
 
 def _free_port(host: str, wanted: int | None) -> int:

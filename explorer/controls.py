@@ -65,6 +65,12 @@ def whole_number(name: str, label: Any, default: int, low: int, high: int) -> tu
     )
 
 
+def whole_numbers(*specs: tuple[str, Any, int, int, int]) -> tuple[list[int], list[Markup]]:
+    """Several `whole_number` settings, and their boxes."""
+    read = [whole_number(*spec) for spec in specs]
+    return [value for value, _ in read], [box for _, box in read]
+
+
 def slider(
     name: str, label: Any, value: float, span: tuple[float, float, float], shown: Any
 ) -> Markup:

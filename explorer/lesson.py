@@ -77,7 +77,7 @@ def click(stop: Stop, key: str) -> None:
 
 
 def obey() -> str | None:
-    """Act on `lesson=` (go to a stop) or `answer=`. Returns the page of the stop, if either came."""
+    """Act on `lesson=` (go to a stop) or `answer=`. If either came, returns the stop's page."""
     wanted, given, stop = state.take("lesson"), state.take("answer"), current()
     if wanted == "restart":
         state.put(answers=None)

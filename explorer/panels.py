@@ -19,7 +19,12 @@ def panels(experiments: Experiments, why: str, formula: str, code: Callable[[], 
     ui.show(h("div.tabs", bar, id="panels"))
     with ui.explained():
         if current == "why":
-            ui.show(h("div.why", (h("p", say(paragraph)) for paragraph in why.split("\n\n"))))
+            ui.show(
+                h(
+                    "div.why",
+                    (h("p", say(" ".join(paragraph.split()))) for paragraph in why.split("\n\n")),
+                )
+            )
             st.latex(formula)
         elif current == "code":
             sample = code()

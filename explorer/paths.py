@@ -32,7 +32,8 @@ def keep(model: Model, path: Path) -> tuple[Path, ...]:
         return tuple(_parse(branch, model) for branch in raw.split("_", MAX_BRANCHES - 1))
 
     visit = state.visit()
-    branches = state.parsed("branches", (), parse, f"up to {MAX_BRANCHES} lists of token ids")
+    branches: tuple[Path, ...] = ()
+    branches = state.parsed("branches", branches, parse, f"up to {MAX_BRANCHES} lists of token ids")
     if "branches" not in visit.fresh:  # the path that was just left may be a branch now
         branches = with_path(branches, state.parsed("walked", (), lambda raw: _parse(raw, model)))
     branches = with_path(branches, path)

@@ -1,4 +1,4 @@
-"""A visitor's settings. They are strings, as in the address, and are checked each time they are read.
+"""A visitor's settings: strings, as in the address, which are checked each time they are read.
 
 A link and a click arrive the same way, so no limit depends on the browser behaving.
 """

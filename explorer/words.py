@@ -15,11 +15,15 @@ GLOSSARY = {
     "token": "A piece of text that the model treats as one unit: a word, part of one, or a mark.",
     "logit": "The raw score that the model gives a token. Softmax turns logits into probabilities.",
     "softmax": "Raises e to each score, then divides by the total, so that the results sum to 1.",
-    "loss": "The mean of −ln(the probability given to the right token). Lower is better; 0 is sure.",
+    "loss": (
+        "The mean of −ln(the probability given to the right token). Lower is better; 0 is sure."
+    ),
     "cross-entropy": "−ln(the probability given to the right token). Its mean is the loss.",
     "perplexity": "e to the power of the loss: as unsure as a fair choice among this many tokens.",
     "surprise": "−ln(the probability that the model gave this token before seeing it).",
-    "temperature": "Divides the logits. Below 1 it sharpens the probabilities, above 1 it flattens.",
+    "temperature": (
+        "Divides the logits. Below 1 it sharpens the probabilities, above 1 it flattens."
+    ),
     "top-k": "Keeps the k likeliest tokens, and cuts the rest.",
     "top-p": "Keeps the fewest likeliest tokens whose probabilities add up to at least p.",
     "seed": "Fixes the luck: the same seed and settings give the same result.",
@@ -54,7 +58,7 @@ def _template(text: str) -> Markup:
 
 
 def say(template: str, /, **values: Any) -> Markup:
-    """Fill one of the project's own sentences. It may hold [[terms]] and **bold**; values cannot."""
+    """Fill one of our own sentences, which may hold [[terms]] and **bold**. Values stay text."""
     return _template(template).format(**values)
 
 
@@ -133,7 +137,15 @@ def token_hints(*texts: "Tokens") -> Markup:
         )
     if "unknown" in kinds:
         hints += hint(
-            "**Some of this text is not in the vocabulary.** Each such word becomes the one unknown "
+            "**Some of this text is not in the vocabulary.** Each such word becomes the one "
+            "unknown "
             "token, so the model cannot tell them apart."
         )
     return hints
+
+
+def first_token_hint() -> Markup:
+    return hint(
+        "**Why so much on the first token?** A row must sum to 1 even when a head has nothing to "
+        "fetch. Models learn to park the spare weight on the first token, which all can see."
+    )

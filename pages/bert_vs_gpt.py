@@ -7,13 +7,13 @@ from explorer.views import anatomy, blanks
 
 VIEWS = {"table": "Side by side", "ledger": "Parameter ledger", "scaling": "From GPT-2 to GPT-3"}
 WHY = """\
-BERT and GPT are built from the same block: attention, then a feed-forward network, each with a \
-[[residual]] connection. The mask has no parameters: it only decides which scores count. So the two \
-can share every size, and still do different jobs.
+BERT and GPT are built from the same layer: attention, then a feed-forward network, each with a
+[[residual]] connection. The mask has no parameters: it only decides which scores count. So the
+two can share every size, and still do different jobs.
 
-BERT learns to fill in hidden [[tokens]], so it may read both sides. That suits understanding a \
-finished text. GPT learns to predict the next token, so it is [[causal]]. That lets it write, and \
-gives it a lesson at every position instead of only at the blanks.
+BERT learns to fill in hidden [[tokens]], so it may read both sides. That suits understanding a
+finished text. GPT learns to predict the next token, so it is [[causal]]. That lets it write,
+and gives it a lesson at every position instead of only at the blanks.
 
 The other differences are choices that either kind of model could make."""
 FORMULA = r"""\text{BERT: } p(x_t \mid x_0 \dots x_{t-1},\; x_{t+1} \dots x_{T-1})

@@ -14,17 +14,18 @@ EXAMPLES = {
     "Code": "def add(a, b):\n    return",
 }
 WHY = """\
-The model only ever does one thing: it gives every [[token]] in its vocabulary a score, called a \
-[[logit]], for coming next. To write, we choose one token, append it and ask again. Each choice \
+The model only ever does one thing: it gives every [[token]] in its vocabulary a score, called a
+[[logit]], for coming next. To write, we choose one token, append it and ask again. Each choice
 depends on the last, so the steps cannot run in parallel.
 
-[[Temperature]] divides the logits before [[softmax]]. It sharpens or flattens the probabilities \
-but never reorders them, so the top guess and the [[top-k]] set stay the same. The [[top-p]] set \
+[[Temperature]] divides the logits before [[softmax]]. It sharpens or flattens the probabilities
+but never reorders them, so the top guess and the [[top-k]] set stay the same. The [[top-p]] set
 does change. What survives is scaled to sum to 1, and one token is drawn.
 
-A step does not re-read the text: earlier tokens' keys and values wait in a cache. Only once the \
+A step does not re-read the text: earlier tokens' keys and values wait in a cache. Only once the
 [[context]] is full, and the window slides, must it all be read again."""
-FORMULA = r"p_i = \frac{e^{z_i / \tau}}{\sum_j e^{z_j / \tau}} \qquad z = \text{logits},\; \tau = \text{temperature}"
+FORMULA = r"""p_i = \frac{e^{z_i / \tau}}{\sum_j e^{z_j / \tau}}
+\qquad z = \text{logits},\; \tau = \text{temperature}"""
 
 text, box = controls.sentence(EXAMPLES)
 ui.show(box)

@@ -8,8 +8,8 @@ from explorer.words import token_hints
 from explorer.writer import Writer
 
 EXAMPLES = {
-    "Once upon": "Once upon a time, there was a",
-    "A proverb": "An apple a day keeps the doctor",
+    "A greeting": "Thank you very much for your",
+    "A story": "Once upon a time, there was a",
     "Counting": "one, two, three,",
     "Code": "import numpy as",
 }

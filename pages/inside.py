@@ -11,15 +11,16 @@ EXAMPLES = {
     "A pattern": "red, blue, red,",
 }
 WHY = """\
-Each [[token]] travels as one vector of D numbers. Every block reads that vector and adds to it, so \
-the shape never changes, and blocks can be stacked.
+Each [[token]] travels as one vector of D numbers. Every layer reads that vector and adds to it,
+so the shape never changes, and layers can be stacked.
 
-A block has two parts. Attention is the only place where tokens exchange anything: each fetches from \
-itself and earlier ones. The feed-forward network then works on each token alone.
+A layer, also called a transformer block, has two parts. Attention is the only place where
+tokens exchange anything: each fetches from itself and earlier ones. The feed-forward network
+then works on each token alone.
 
-At the end, the vector is scored against the whole vocabulary. B is the batch, T the tokens, D the \
-width, H the heads, d a head's size, F the feed-forward width and V the vocabulary."""
-FORMULA = r"""(B, T) \xrightarrow{\text{embed}} (B, T, D) \xrightarrow{\text{blocks}} (B, T, D)
+At the end, the vector is scored against the whole vocabulary. B is the batch, T the tokens, D
+the width, H the heads, d a head's size, F the feed-forward width and V the vocabulary."""
+FORMULA = r"""(B, T) \xrightarrow{\text{embed}} (B, T, D) \xrightarrow{\text{layers}} (B, T, D)
 \xrightarrow{\text{head}} (B, T, V)"""
 
 text, box = controls.sentence(EXAMPLES)
@@ -38,7 +39,7 @@ def code() -> samples.Sample:
 
 
 experiments = {
-    "lens": ("Guess after each block", lambda: inside_experiments.lens(seen)),
+    "lens": ("Guess after each layer", lambda: inside_experiments.lens(seen)),
     "position": ("What position adds", lambda: inside_experiments.two_positions(seen)),
     "shapes": ("Shape calculator", inside_experiments.calculator),
 }

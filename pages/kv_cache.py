@@ -7,18 +7,18 @@ from explorer.panels import panels
 from explorer.views import kv_cache, kv_experiments
 
 WHY = """\
-Under the [[causal]] mask, a new [[token]] cannot change anything before it. So each earlier token's \
-[[key]] and [[value]] stay valid, in every layer, and can be kept. That is the KV cache. BERT cannot \
-have one: there, a new token changes them all.
+Under the [[causal]] mask, a new [[token]] cannot change anything before it. So each earlier
+token's [[key]] and [[value]] stay valid, in every layer, and can be kept. That is the KV cache.
+BERT cannot have one: there, a new token changes them all.
 
-The new token still computes its own [[query]], key, value and feed-forward. Only the earlier \
+The new token still computes its own [[query]], key, value and feed-forward. Only the earlier
 tokens' work is saved.
 
-The cache's size follows the key/value heads, not the query heads. Models shrink it by sharing those \
-heads, by reading only a window, or by storing one compressed vector. Real servers reserve more \
-than this least amount. 1 GiB is 1,024³ bytes; 1 GB is 1,000³."""
-FORMULA = r"""\text{bytes} = \text{layers} \times 2 \times \text{key/value heads} \times \text{head size}
-\times \text{tokens} \times \text{batch} \times \text{bytes a number}"""
+The cache's size follows the key/value heads, not the query heads. Models shrink it by sharing
+those heads, by reading only a window, or by storing one compressed vector. Real servers reserve
+more than this least amount. 1 GiB is 1,024³ bytes; 1 GB is 1,000³."""
+FORMULA = r"""\text{bytes} = \text{layers} \times 2 \times \text{key/value heads}
+\times \text{head size} \times \text{tokens} \times \text{batch} \times \text{bytes a number}"""
 
 terms: tuple[Factors, ...] = ()
 total = 0

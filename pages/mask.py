@@ -15,16 +15,17 @@ EXAMPLES = {
     "Repeats": "one two three one two three",
 }
 WHY = """\
-GPT is trained to predict the next [[token]] at every position of a text, all in one pass. The next \
-token is right there in the input, so without a mask the model could simply copy it.
+GPT is trained to predict the next [[token]] at every position of a text, all in one pass. The
+next token is right there in the input, so without a mask the model could simply copy it.
 
-Each head scores every pair of tokens: the reader's [[query]] times the other's [[key]]. The \
-[[causal]] mask then writes −∞ over every later token. [[Softmax]] raises e to each score, and e to \
-the −∞ is exactly 0, so the future gets no weight and the rest of the row sums to 1.
+Each head scores every pair of tokens: the reader's [[query]] times the other's [[key]]. The
+[[causal]] mask then writes −∞ over every later token. [[Softmax]] raises e to each score, and e
+to the −∞ is exactly 0, so the future gets no weight and the rest of the row sums to 1.
 
-BERT needs no such mask. It is trained to fill in blanks, and the hidden token is simply not in its \
-input, so it is [[bidirectional]]."""
-FORMULA = r"""\text{weights} = \operatorname{softmax}\!\left(\frac{QK^\top}{\sqrt{d_\text{head}}} + M\right)
+BERT needs no such mask. It is trained to fill in blanks, and the hidden token is simply not in
+its input, so it is [[bidirectional]]."""
+FORMULA = r"""\text{weights} =
+\operatorname{softmax}\!\left(\frac{QK^\top}{\sqrt{d_\text{head}}} + M\right)
 \qquad M_{ij} = \begin{cases} 0 & j \le i \\ -\infty & j > i \end{cases}"""
 
 text, box = controls.sentence(EXAMPLES)

@@ -17,14 +17,15 @@ EXAMPLES = {
     ),
 }
 WHY = """\
-In training, the whole text is known. Because of the mask, each position sees only its own prefix, \
-exactly as it would if the text ended there. So one pass over T [[tokens]] gives T honest \
-predictions: that is what makes training efficient.
+In training, the whole text is known. Because of the mask, each position sees only its own
+prefix, exactly as it would if the text ended there. So one pass over T [[tokens]] gives T
+honest predictions: that is what makes training efficient.
 
-The targets are the inputs shifted by one. The last position has [[logits]] too, but no target, so \
-T − 1 predictions are scored. The [[loss]] is their mean [[surprise]].
+The targets are the inputs shifted by one. The last position has [[logits]] too, but no target,
+so T − 1 predictions are scored. The [[loss]] is their mean [[surprise]].
 
-Generating cannot work this way. There, the next token does not exist until the model has chosen it."""
+Generating cannot work this way. There, the next token does not exist until the model has chosen
+it."""
 FORMULA = r"""\text{loss} = -\frac{1}{T-1} \sum_{t=0}^{T-2} \ln p(x_{t+1} \mid x_0 \dots x_t)
 \qquad \text{perplexity} = e^{\text{loss}}"""
 

@@ -28,8 +28,18 @@ _NUMBERED = 12
 _BLOCKED_TEXT = {"rule": "", "masked": "−∞", "weights": "0"}
 
 
-def grid(title: str, labels: Sequence[str], stage: str, values: Array, allowed: Array) -> Figure:
-    """A (query, key) grid at one stage: "rule", "scores", "masked" or "weights"."""
+def grid(
+    title: str,
+    labels: Sequence[str],
+    stage: str,
+    values: Array,
+    allowed: Array,
+    mark_future: bool = False,
+) -> Figure:
+    """A (query, key) grid at one stage: "rule", "scores", "masked" or "weights".
+
+    `mark_future` draws the edge of the later tokens, for a grid in which they are not blocked.
+    """
     size = len(labels)
     block = ceil(size / MAX_CELLS)
     cells = _largest_in_blocks(np.where(allowed, values, -np.inf), block)
@@ -50,19 +60,24 @@ def grid(title: str, labels: Sequence[str], stage: str, values: Array, allowed: 
         "hovertemplate": "%{y} reads %{x}" + ": %{z}" * (stage != "rule") + "<extra></extra>",
     }
     if size <= _CROSSED:
-        shut = common | {"z": np.where(blocked, 1, None).tolist(), "hoverinfo": "skip"}
+        shut = common | {
+            "z": [[1 if cell else None for cell in row] for row in blocked],
+            "hoverinfo": "skip",
+        }
         traces = [shut | {"colorscale": _flat("future-wash"), "showscale": False}, readable]
         traces += _writing(stage, cells, blocked, (cells - low) / (high - low))
     else:
         traces = [_hatching(size)] * bool(blocked.any()) + [readable]
+
+    traces += [_edge_of_future(size)] * mark_future
 
     named = size <= _LABELLED
     room = room_for(labels) if named else 40
     if size > 16:
         room = round(room * 0.8) if named else room
     ticks = token_ticks(labels, 13 if size <= 16 else 10) if named else {"tickformat": "d"}
-    slant = -45 if named else 0
-    top = 36 + round(room * 0.72) if named else 46
+    slant = -45 if named and room * size > 380 else 0
+    top = 36 + round(room * 0.72) if slant else 48
     names = (
         labels if block == 1 else [f"{a}–{min(a + block, size) - 1}" for a in range(0, size, block)]
     )
@@ -72,7 +87,7 @@ def grid(title: str, labels: Sequence[str], stage: str, values: Array, allowed: 
     return figure(
         title,
         traces,
-        (room + 26, 58, top, 4),
+        (room + 32, 58, top, 4),
         {"head": ["reader", *names], "rows": list(names), "grid": True, "empty": "blocked"},
         xaxis=axis(f"…{read}", side="top", range=[-0.5, size - 0.5], tickangle=slant, **ticks),
         yaxis=axis(f"{reading} reads…", range=[size - 0.5, -0.5], **ticks),
@@ -119,6 +134,17 @@ def _hatching(size: int) -> dict[str, Any]:
     }
 
 
+def _edge_of_future(size: int) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": [at + 0.5 for at in range(size)],
+        "y": [at - 0.5 for at in range(size)],
+        "line": {"shape": "vh", "color": var("future"), "width": 3},
+        "hoverinfo": "skip",
+    }
+
+
 def _writing(stage: str, cells: Array, blocked: Array, strength: Array) -> list[dict[str, Any]]:
     """A cross in each blocked cell and, where there is room, each cell's number."""
     size = len(cells)
@@ -154,6 +180,33 @@ def _number(stage: str, value: float) -> str:
     if stage != "weights":
         return signed(value, 1 if abs(value) < 100 else 0)
     return "&lt;.01" if value < 0.005 else f"{value:.2f}"
+
+
+def reading_by_layer(labels: Sequence[str], weights: Array, rows: int = 8) -> Figure:
+    """The last token's weight on each token, (layer, key). A long text's start shares a row."""
+    early = len(labels) - rows + 1
+    if early > 1:
+        labels = [f"{early:,} earlier", *labels[early:]]
+        weights = np.column_stack([weights[:, :early].sum(1), weights[:, early:]])
+    trace = {
+        "type": "heatmap",
+        "name": "grid",
+        "z": [digits(row) for row in weights.T.tolist()],
+        "zmin": 0,
+        "zmax": 1,
+        "xgap": 2,
+        "ygap": 2,
+        "colorscale": ramp("past"),
+        "colorbar": legend_bar("weight", len=1, tickvals=[0, 1]),
+    }
+    return figure(
+        "What the last token reads in each layer",
+        [trace],
+        (room_for(labels), 46, 4, 42),
+        {"head": ["token", *range(len(weights))], "rows": list(labels), "grid": True},
+        xaxis=axis("what the last token reads, layer by layer"),
+        yaxis=axis(range=[len(labels) - 0.5, -0.5], **token_ticks(labels)),
+    )
 
 
 def overview(title: str, thumbnails: Array) -> Figure:

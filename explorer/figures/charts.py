@@ -22,7 +22,7 @@ from explorer.figures.chart import (
 )
 from explorer.words import percent
 
-_RULED = {"showgrid": True, "gridcolor": var("line")}
+_RULED: dict[str, Any] = {"showgrid": True, "gridcolor": var("line")}
 
 
 @dataclass(frozen=True)
@@ -194,10 +194,11 @@ def token_heatmap(
             "meta": width,
         }
 
-    wide = 170 + 76 * len(columns)
+    wide, narrow = (room_for(rows) + 90 + cell * len(columns) for cell in (80, 58))
+    z = [digits(row) for row in probs.tolist()]
     heat = {
         "type": "heatmap",
-        "z": [digits(row) for row in probs.tolist()],
+        "z": z,
         "zmin": 0,
         "zmax": 1,
         "xgap": 3,
@@ -213,13 +214,18 @@ def token_heatmap(
     ]
     head = [sides[0], *(f"{name}{part}" for name in columns for part in ("", ": probability"))]
     body = [
-        [label, *(x for pair in zip(cells[r], heat["z"][r], strict=True) for x in pair)]  # type: ignore[index]
+        [label, *(x for pair in zip(cells[r], z[r], strict=True) for x in pair)]
         for r, label in enumerate(rows)
     ]
     return figure(
         title,
-        [heat, writing(11, 12, {"needs": wide}), writing(6, 10, {"below": wide})],
-        (room_for(rows) + 26, 58, 42, 4),
+        [
+            heat,
+            writing(11, 12, {"needs": wide}),
+            writing(9, 11, {"needs": narrow, "below": wide}),
+            writing(6, 10, {"below": narrow}),
+        ],
+        (room_for(rows) + 32, 58, 46, 4),
         {"head": head, "rows": body},
         xaxis=axis(
             sides[1],
@@ -271,7 +277,7 @@ def vectors(title: str, named: Mapping[str, Array]) -> Figure:
 
 
 def cache_slots(labels: Sequence[str], lengths: Array, filled: int, fresh: int) -> Figure:
-    """The cache as layers by positions: `filled` columns hold keys, the last `fresh` of them new."""
+    """The cache as layers by positions: `filled` columns are held, the last `fresh` are new."""
     title = "What the cache holds"
     relative = lengths / lengths.max(1, keepdims=True)
     empty = [None] * (len(labels) - filled)

@@ -206,7 +206,8 @@ def scaling(small: Model) -> Markup:
     return join(
         table("From GPT-2 small to GPT-3", head, rows, "whole scaling"),
         caption(
-            "In every other layer, GPT-3 also skips some earlier tokens (sparse attention). GPT-4's "
+            "In every other layer, GPT-3 also skips some earlier tokens (sparse attention). "
+            "GPT-4's "
             "architecture is undisclosed, so it has no column."
         ),
         verdict(finding),

@@ -17,8 +17,7 @@ from explorer.figures.chart import chart
 from explorer.markup import NOTHING, chip, columns, h, join, strip, table, token
 from explorer.paths import written
 from explorer.views.candidates import candidates
-from explorer.views.mask import first_token_hint
-from explorer.words import count, hint, ordinal, percent, say, verdict
+from explorer.words import count, first_token_hint, hint, ordinal, percent, say, verdict
 from explorer.writer import Writer
 
 FAST_STEPS = 10

@@ -45,7 +45,7 @@ def tree(now: Moment, branches: tuple[Path, ...]) -> None:
         finding = say(
             "Over {depth}, the model finds “{text}” likeliest of your {branches}, at {chance}.",
             depth=f"the first {count(depth, 'step')}",
-            text=now.writer.model.vocabulary.text(ids_of(best)),
+            text=now.writer.model.vocabulary.text(ids_of(best)).strip(),
             branches=count(len(ordered), "branch"),
             chance=_chance(max(early)),
         )
@@ -95,7 +95,8 @@ def temperatures(now: Moment, text: str) -> None:
     model, sampler = now.writer.model, replace(now.sampler, temperature=0.0)
     ui.show(
         caption(
-            "Four samples from your prompt at each [[temperature]], with the seed, top-k and top-p set above."
+            "Four samples from your prompt at each [[temperature]], with the seed, top-k and "
+            "top-p set above."
         )
     )
     found = jobs.compute(temperature_samples, model, text, sampler, TEMPERATURES, slow=True)
@@ -128,7 +129,8 @@ def window(now: Moment, text: str) -> None:
     example = controls.button("Use a text with a fact in it", text=FACT, answer_word="Biscuit")
     ui.show(
         caption(
-            "A model knows only what is in its [[context]] window. Shorten it, and the first tokens fall out."
+            "A model knows only what is in its [[context]] window. Shorten it, and the first "
+            "tokens fall out."
         ),
         controls.toolbar(box, size, None if text == FACT else example),
     )
@@ -150,9 +152,13 @@ def window(now: Moment, text: str) -> None:
     )
     falls = found.probs[at + 1] < found.probs[at] / 2
     finding = (
-        "With the whole text, {answer} has {whole}. **Losing the marked {lost}** takes it from {before} to {after}."
+        "With the whole text, {answer} has {whole}. **Losing the marked {lost}** takes it "
+        "from {before} to {after}."
         if falls
-        else "With the whole text, {answer} has {whole}. **No one loss halves it**: the largest change is from {before} to {after}."
+        else (
+            "With the whole text, {answer} has {whole}. **No one loss halves it**: the largest "
+            "change is from {before} to {after}."
+        )
     )
     sentence = say(
         finding,

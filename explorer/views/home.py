@@ -1,10 +1,12 @@
 """The home page's picture, and its ways into the other pages."""
 
+import numpy as np
 from markupsafe import Markup
 
 from core.decoding import Context
 from core.models import Model
 from explorer import controls
+from explorer.figures.attention import reading_by_layer
 from explorer.figures.chart import chart
 from explorer.figures.charts import Bars, probability_bars
 from explorer.markup import chip, columns, h, heading, join, strip, token
@@ -31,7 +33,7 @@ def picture(model: Model, text: str, context: Context) -> Markup:
         for candidate, label in zip(top, labels, strict=True)
     ]
     reading = [token(tokens, at) for at in range(len(tokens))] + [chip("?", "next")]
-    layers = h("div.stack", (h("span") for _ in range(model.anatomy.layers)), aria_hidden="true")
+    looks = np.stack([layer.weights(None)[:, 0].mean(0) for layer in context.newest])
     return join(
         columns(
             [
@@ -42,14 +44,14 @@ def picture(model: Model, text: str, context: Context) -> Markup:
             [
                 heading("2. Compute"),
                 caption(
-                    "In each of {n} layers, every token gathers from itself and those before it.",
+                    "In each of {n} layers, a token reads itself and earlier ones.",
                     n=model.anatomy.layers,
                 ),
-                layers,
+                chart(reading_by_layer(tokens.labels, looks), "short"),
             ],
             [
                 heading("3. Guess, and repeat"),
-                caption("It scores every possible next token: click one to append it."),
+                caption("It scores every possible next token: click one to add it."),
                 chart(
                     probability_bars("The likeliest next tokens", labels, bars),
                     "short",

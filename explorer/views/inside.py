@@ -8,12 +8,12 @@ from core.heads import Array
 from core.inside import SPAN, Trace, span_around, trace
 from core.models import Model
 from explorer import controls, jobs, state
-from explorer.figures.strips import SHOWN, strip_image
+from explorer.figures.strips import SHOWN, ribbons, strip_image
 from explorer.markup import NOTHING, chip, h, join, meter, pick_token, token
 from explorer.memo import remembered
 from explorer.words import percent, say, shape, verdict
 
-STAGES = "block", "ids", "embed", "norm", "head", "probs"
+STAGES = "layer", "ids", "embed", "norm", "head", "probs"
 _GUESSES = 5
 
 
@@ -27,7 +27,7 @@ class Following:
     stage: str
 
     def vector(self, name: str) -> Array:
-        """The followed token's vector in the chosen block."""
+        """The followed token's vector in the chosen layer."""
         return self.traced.vector(name, self.at, self.layer)
 
     def sized(self, *symbols: str) -> Markup:
@@ -79,7 +79,7 @@ def flow(seen: Following) -> Markup:
             "T",
             "D",
         ),
-        opener("block", f"{anatomy.layers} blocks", "B", "T", "D"),
+        opener("layer", f"{anatomy.layers} layers", "B", "T", "D"),
         opener("norm", "Final norm", "B", "T", "D"),
         opener("head", "Output head", "B", "T", "V"),
         opener("probs", "Probabilities", "B", "T", "V"),
@@ -110,13 +110,17 @@ def flow(seen: Following) -> Markup:
     )
     legend = h(
         "p.caption",
-        f"Each strip holds the first {SHOWN} real numbers of a vector, on its own scale: ",
+        f"A strip is a vector's first {SHOWN} real numbers (logits: around their mean), ",
         h("span.negative", "negative"),
-        " and ",
+        " or ",
         h("span.positive", "positive"),
-        ". Click a heading to open that stage.",
+        ". ",
+        h("span.attended", "Bands"),
+        f" show what layer {seen.layer}, head {seen.head} reads. Click a heading to open it.",
     )
-    picture = h("div.flow", heads, h("div.lanes", lanes), h("div.guesses", guesses))
+    picture = h(
+        "div.flow", heads, h("div.lanes", lanes, _attention(seen)), h("div.guesses", guesses)
+    )
     return join(
         h("div.one-line", picker),
         h("div.scroll", picture, tabindex=0, role="group", aria_label="The whole pass"),
@@ -127,41 +131,55 @@ def flow(seen: Following) -> Markup:
 @remembered
 def _lane(seen: Following, followed: bool) -> Markup:
     traced, at = seen.traced, seen.at
-    parts = [strip_image(traced.vector("token", at), "token embedding")]
+    parts = [_strip(traced, "token", at)]
     if seen.model.anatomy.learned_positions:
-        parts += [h("span", "+"), strip_image(traced.vector("position", at), "position embedding")]
-    layers = range(seen.model.anatomy.layers)
-    blocks = (
+        parts += [h("span", "+"), _strip(traced, "position", at)]
+    layers = [
         h(
             f"button.{'selected' * (followed and layer == seen.layer)}",
-            _block_output(traced, at, layer),
-            data_set={"at": at, "layer": layer, "stage": "block"},
+            _strip(traced, "output", at, layer),
+            data_set={"at": at, "layer": layer, "stage": "layer"},
             tabindex=-1,
-            title=f"Block {layer}",
+            aria_label=f"Layer {layer}",
         )
-        for layer in layers
-    )
+        for layer in range(seen.model.anatomy.layers)
+    ]
+    layers.insert(seen.layer, h("span.gap"))
     return h(
         f"div.lane.{'followed' * followed}",
         h("div", token(traced.tokens, at, "selected" * followed, sets={"at": at})),
         h("div", h("code", traced.tokens.ids[at])),
         h("div", parts),
-        h("div.blocks", blocks),
-        h("div", strip_image(traced.vector("final", at), "after the final norm")),
-        h("div", strip_image(traced.vector("logits", at), "logits")),
+        h("div.layers", layers),
+        h("div", _strip(traced, "final", at)),
+        h("div", _strip(traced, "logits", at)),
     )
 
 
 @remembered
-def _block_output(traced: Trace, at: int, layer: int) -> Markup:
-    return strip_image(traced.vector("output", at, layer), f"after block {layer}")
+def _strip(traced: Trace, name: str, at: int, layer: int = 0) -> Markup:
+    values = traced.vector(name, at, layer)
+    return strip_image(
+        values - values[:SHOWN].mean() if name == "logits" else values, f"{name} vector"
+    )
+
+
+def _attention(seen: Following) -> Markup:
+    """The chosen head at work, in the gap that the lanes leave before its layer."""
+    weights = seen.traced.heads[seen.layer].weights(seen.head, [seen.at])[0]
+    lanes = seen.traced.positions
+    slots = [h("span") for _ in range(seen.model.anatomy.layers)]
+    slots.insert(
+        seen.layer, h("span.gap", ribbons(weights[lanes.start : lanes.stop], seen.at - lanes.start))
+    )
+    return h("div.layers.attending", slots)
 
 
 def summary(seen: Following) -> Markup:
     row, guesses = seen.at - seen.traced.positions.start, seen.traced.guesses
     return verdict(
         say(
-            "{token} becomes {width:,} numbers, passes {layers} blocks, and ends as a guess for "
+            "{token} becomes {width:,} numbers, passes {layers} layers, and ends as a guess for "
             "the token after it: {guess}, at {share}.",
             token=token(seen.traced.tokens, seen.at, "selected"),
             width=seen.model.anatomy.width,
@@ -172,12 +190,12 @@ def summary(seen: Following) -> Markup:
     )
 
 
-def block_picker(seen: Following) -> Markup:
+def layer_picker(seen: Following) -> Markup:
     anatomy = seen.model.anatomy
     return join(
         controls.select(name, label, {str(n): str(n) for n in range(total)}, str(at), "inline")
         for name, label, total, at in (
-            ("layer", "Block", anatomy.layers, seen.layer),
+            ("layer", "Layer", anatomy.layers, seen.layer),
             ("head", "Head", anatomy.heads, seen.head),
         )
     )

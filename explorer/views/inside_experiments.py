@@ -17,22 +17,23 @@ def lens(seen: Following) -> None:
     cells = [[model.vocabulary.label(guess) for guess in row] for row in found.top_ids.tolist()]
     column = seen.at - traced.positions.start
     figure = token_heatmap(
-        "The top guess after each block",
+        "The top guess after each layer",
         [str(layer) for layer in range(len(cells))],
         [traced.tokens.labels[at] for at in traced.positions],
         cells,
         found.top_probs,
-        ("after block", "the guess for what follows this token"),
+        ("after layer", "the guess for what follows this token"),
     )
     settled = found.settles_at(column)
     finding = (
-        "appears **only in the last block**"
+        "appears **only in the last layer**"
         if settled == len(cells) - 1
-        else "holds **from block {settled} on**"
+        else "holds **from layer {settled} on**"
     )
     ui.show(
         caption(
-            "The logit lens: stop after each block, and put the vector through the final norm and the output head."
+            "The logit lens: stop after each layer, and put the vector through the final "
+            "norm and the output head."
         ),
         h("div", chart(figure, "lens"), style=f"--layers:{len(cells)}"),
         verdict(
@@ -85,9 +86,15 @@ def two_positions(seen: Following) -> None:
     if first == second:
         finding = "The same token at the same position: nothing differs. Choose two positions."
     elif learned:
-        finding = "The token's [[embedding]] is the same, but **a different position is added**. The two sums have a cosine of {inputs:.3f}, where 1 is alike."
+        finding = (
+            "The token's [[embedding]] is the same, but **a different position is added**. The "
+            "two sums have a cosine of {inputs:.3f}, where 1 is alike."
+        )
     else:
-        finding = "**The two inputs are the same**: nothing is added for position. The [[keys]] in block 0 have a cosine of {keys:.3f}, where 1 is alike"
+        finding = (
+            "**The two inputs are the same**: nothing is added for position. The [[keys]] in "
+            "layer 0 have a cosine of {keys:.3f}, where 1 is alike"
+        )
         finding += ", because [[rotary]] positions turn them." if model.anatomy.rotary else "."
     ui.show(
         pictures,
@@ -96,12 +103,11 @@ def two_positions(seen: Following) -> None:
 
 
 def calculator() -> None:
-    sizes, boxes = zip(
-        controls.whole_number("b", "B: batch", 4, 1, 10**6),
-        controls.whole_number("t", "T: tokens", 8, 1, 10**7),
-        controls.whole_number("d", "D: width", 24, 1, 10**6),
-        controls.whole_number("v", "V: vocabulary", 30, 1, 10**7),
-        strict=True,
+    sizes, boxes = controls.whole_numbers(
+        ("b", "B: batch", 4, 1, 10**6),
+        ("t", "T: tokens", 8, 1, 10**7),
+        ("d", "D: width", 24, 1, 10**6),
+        ("v", "V: vocabulary", 30, 1, 10**7),
     )
     symbols = ["(B, T)", "(B, T, D)", "(B, T, D)", "(B, T, V)", "(B·T, V)", "(B·T)"]
     rows = (
@@ -111,5 +117,5 @@ def calculator() -> None:
     ui.show(
         controls.toolbar(boxes),
         table("Tensor shapes", ["Stage", "Symbols", "Shape", "Numbers"], rows, "whole"),
-        verdict("A block never changes the shape, which is why any number of them can be stacked."),
+        verdict("A layer never changes the shape, which is why any number of them can be stacked."),
     )

@@ -8,7 +8,7 @@ from explorer.figures.chart import chart
 from explorer.figures.charts import Bars, probability_bars, vectors
 from explorer.markup import columns, h, join, strip, token
 from explorer.memo import remembered
-from explorer.views.inside import Following, block_picker
+from explorer.views.inside import Following, layer_picker
 from explorer.words import percent, say, signed
 
 _PARTS = {
@@ -24,7 +24,7 @@ _PARTS = {
 
 
 def opened(seen: Following, text: str) -> Markup:
-    if seen.stage != "block":
+    if seen.stage != "layer":
         return h("div.opened", _outer(seen))
     part = state.choice("part", _PARTS, "scores")
     other = state.number("other", seen.at, 0, len(seen.traced.tokens) - 1)
@@ -50,7 +50,7 @@ def opened(seen: Following, text: str) -> Markup:
     )
     return h(
         "div.opened",
-        h("div.steps", h("div", block_picker(seen)), steps),
+        h("div.steps", h("div", layer_picker(seen)), steps),
         _inner(seen, part, other),
         auditor,
     )
@@ -83,7 +83,8 @@ def _outer(seen: Following) -> Markup:
             for i, id in enumerate(traced.tokens.ids)
         )
         words = say(
-            "Each [[token]] is looked up in a fixed list of {size:,}. Its id is its place in that list.",
+            "Each [[token]] is looked up in a fixed list of {size:,}. Its id is its place in "
+            "that list.",
             size=anatomy.vocabulary,
         )
         return _explained("ids = tokenizer(text)", words, strip(chips, "Token ids", "two-lines"))
@@ -93,12 +94,13 @@ def _outer(seen: Following) -> Markup:
             for name, key in (("token", "token"), ("position", "position"), ("their sum", "input"))
         }
         words = say(
-            "One learned [[embedding]] says what the token is, and another where it stands. They are added."
+            "One learned [[embedding]] says what the token is, and another where it stands. "
+            "They are added."
         )
         return _explained(f"x = E[{traced.tokens.ids[at]}] + P[{at}]", words, _strips(named))
     if seen.stage == "embed":
         later = (
-            " Its positions are [[rotary]]: they enter in each block, at Q and K." * anatomy.rotary
+            " Its positions are [[rotary]]: they enter in each layer, at Q and K." * anatomy.rotary
         )
         words = say(
             "A learned [[embedding]] says what the token is. This model adds no position here."
@@ -111,7 +113,7 @@ def _outer(seen: Following) -> Markup:
         last = traced.vector("output", at, anatomy.layers - 1)
         return _explained(
             *_norm_words(seen),
-            _strips({"last block's output": last, "after the norm": traced.vector("final", at)}),
+            _strips({"last layer's output": last, "after the norm": traced.vector("final", at)}),
         )
     row = at - traced.positions.start
     top = traced.guesses.top_ids[row, :6].tolist()
@@ -124,8 +126,8 @@ def _outer(seen: Following) -> Markup:
         )
         tied = " W is the embedding table again: it is [[tied]]." * anatomy.tied
         words = say(
-            "The vector is multiplied with one row for each token, giving {size:,} [[logits]]. These are the highest."
-            + tied,
+            "The vector is multiplied with one row for each token, giving {size:,} "
+            "[[logits]]. These are the highest." + tied,
             size=anatomy.vocabulary,
         )
         return _explained("logits = x · Wᵀ", words, strip(scored, "The highest logits"))
@@ -150,7 +152,7 @@ def _inner(seen: Following, part: str, other: int) -> Markup:
         return _explained(
             *_norm_words(seen),
             _strips(
-                {"block's input": seen.vector("input"), "after the norm": seen.vector("norm 1")}
+                {"layer's input": seen.vector("input"), "after the norm": seen.vector("norm 1")}
             ),
         )
     if part == "qkv":
@@ -165,9 +167,13 @@ def _inner(seen: Following, part: str, other: int) -> Markup:
         )
     if part == "scores":
         scores = heads.scores(seen.head, [at])[0]
-        formula = f"q·k / {1 / heads.scale:.3g} = {signed(float(scores[other]) / heads.scale)} / {1 / heads.scale:.3g} = {signed(float(scores[other]))}"
+        formula = (
+            f"q·k / {1 / heads.scale:.3g} = {signed(float(scores[other]) / heads.scale)} / "
+            f"{1 / heads.scale:.3g} = {signed(float(scores[other]))}"
+        )
         words = say(
-            "Click a score to see what made it: the [[query]] of {reader} and the [[key]] of {read}.",
+            "Click a score to see what made it: the [[query]] of {reader} and the [[key]] of "
+            "{read}.",
             reader=token(seen.traced.tokens, at),
             read=token(seen.traced.tokens, other),
         )
@@ -194,7 +200,8 @@ def _inner(seen: Following, part: str, other: int) -> Markup:
         return _explained(
             "w = softmax(scores)",
             say(
-                "[[Softmax]] turns the row into weights that sum to 1. A score of −∞ gets exactly 0."
+                "[[Softmax]] turns the row into weights that sum to 1. A score of −∞ gets "
+                "exactly 0."
             ),
             shares,
         )
@@ -208,11 +215,12 @@ def _inner(seen: Following, part: str, other: int) -> Markup:
         )
     if part == "residual":
         named = {
-            "block's input": seen.vector("input"),
+            "layer's input": seen.vector("input"),
             "attention's output": seen.vector("attention"),
         }
         words = say(
-            "The outputs of all {heads} heads are joined, multiplied by one more matrix, and added to the input: a [[residual]].",
+            "The outputs of all {heads} heads are joined, multiplied by one more matrix, and "
+            "added to the input: a [[residual]].",
             heads=len(heads),
         )
         return _explained(
@@ -221,7 +229,7 @@ def _inner(seen: Following, part: str, other: int) -> Markup:
             _strips(named | {"their sum": seen.vector("input") + seen.vector("attention")}),
         )
     reads = (
-        "In this model it reads the block's input, beside attention."
+        "In this model it reads the layer's input, beside attention."
         if side_by_side
         else "It reads attention's result, after a second norm."
     )
@@ -229,7 +237,7 @@ def _inner(seen: Following, part: str, other: int) -> Markup:
         "A small network widens each token's vector and narrows it again, one token at a time. "
         + reads
     )
-    named = {"its output": seen.vector("feed-forward"), "block's output": seen.vector("output")}
+    named = {"its output": seen.vector("feed-forward"), "layer's output": seen.vector("output")}
     formula = f"x = x + FF(norm({'input' if side_by_side else 'x'}))"
     return _explained(formula, words, _strips({"widened": seen.vector("hidden")}), _strips(named))
 

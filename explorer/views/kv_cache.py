@@ -63,13 +63,12 @@ def choose_subject() -> Subject:
             "config", "a model's config.json", lambda data: json.dumps(read_config(data))
         )
         return Subject("Your config", jobs.compute(_pasted, text, slow=True))
-    sizes, boxes = zip(
-        controls.whole_number("layers", "Layers", 32, 1, 1_024),
-        controls.whole_number("heads", "Heads", 32, 1, 4_096),
-        controls.whole_number("kv_heads", "Key/value heads", 8, 1, 4_096),
-        controls.whole_number("head_size", "Head size", 128, 1, 65_536),
-        controls.whole_number("window", "Window (0: none)", 0, 0, 10**8),
-        strict=True,
+    sizes, boxes = controls.whole_numbers(
+        ("layers", "Layers", 32, 1, 1_024),
+        ("heads", "Heads", 32, 1, 4_096),
+        ("kv_heads", "Key/value heads", 8, 1, 4_096),
+        ("head_size", "Head size", 128, 1, 65_536),
+        ("window", "Window (0: none)", 0, 0, 10**8),
     )
     ui.show(controls.toolbar(buttons, boxes))
     layers, heads, kv_heads, head_size, window = sizes
@@ -93,7 +92,7 @@ def picture(subject: Subject, load: Load, boxes: Markup) -> Markup:
     per_token = layout.bytes_per_token(load.dtype)
     windowed = any(group.window for group in layout.groups)
     stats = h(
-        "div.stats",
+        "div.stats.large",
         stat(
             memory(total),
             f"in all: {total:,} bytes, or {total / 1e9:,.3g} GB"
@@ -159,7 +158,10 @@ def _verdict(subject: Subject, load: Load, total: int) -> Markup:
     weights = _weight_bytes(subject, load)
     size = say(
         "{what} **{total}** of cache.",
-        what=f"{count(load.batch, 'conversation')} of {count(load.tokens, 'token')} need{'s' * (load.batch == 1)}",
+        what=(
+            f"{count(load.batch, 'conversation')} of {count(load.tokens, 'token')} "
+            f"need{'s' * (load.batch == 1)}"
+        ),
         total=memory(total),
     )
     try:
@@ -173,7 +175,10 @@ def _verdict(subject: Subject, load: Load, total: int) -> Markup:
     elif weights:
         template = "Beside the weights in {dtype}, at most **{fit:,}** fit in {gpu:,} GiB."
     else:
-        template = "At most **{fit:,}** fit in {gpu:,} GiB, not counting the weights, whose size is unknown."
+        template = (
+            "At most **{fit:,}** fit in {gpu:,} GiB, not counting the weights, whose size is "
+            "unknown."
+        )
     return verdict(size, say(template, fit=fit, gpu=load.gpu_gib, dtype=load.dtype))
 
 
@@ -181,18 +186,23 @@ def _hints(layout: CacheLayout, load: Load) -> Markup:
     past = layout.context and load.tokens > layout.context
     assumed = ", ".join(f"{name} = {value:,}" for name, value in layout.assumed)
     return join(
-        (past
-        and hint(
-            "**That is past this model's [[context]]** of {n:,} tokens. It was not built to read so many.",
-            n=layout.context,
-        ))
+        (
+            past
+            and hint(
+                "**That is past this model's [[context]]** of {n:,} tokens. It was not built to "
+                "read so many.",
+                n=layout.context,
+            )
+        )
         or None,
-        (assumed
-        and state.text("source")
-        and hint(
-            "The config leaves out some fields, so its family's defaults apply: {assumed}.",
-            assumed=assumed,
-        ))
+        (
+            assumed
+            and state.text("source")
+            and hint(
+                "The config leaves out some fields, so its family's defaults apply: {assumed}.",
+                assumed=assumed,
+            )
+        )
         or None,
     )
 
@@ -239,7 +249,7 @@ def _growth_chart(subjects: tuple[Subject, ...], load: Load) -> Markup:
     figure = lines(
         "Cache size against length",
         drawn,
-        "tokens (each line ends at its model's context)",
+        "tokens, up to each model's context (log scales)",
         "cache, GiB",
         x={"type": "log", "tickvals": [4**power for power in range(15)], "tickformat": ",d"},
         y={

@@ -90,7 +90,10 @@ def race() -> None:
         if uncached > 1.1 * cached
         else "**The cache gains nothing here.**"
     )
-    same = " Both choose the same token at {same} of {steps}, and probabilities differ by {gap} at most"
+    same = (
+        " Both choose the same token at {same} of {steps}, and probabilities differ by {gap} at "
+        "most"
+    )
     finding = say(
         speed + same + (": that is [[rounding]]." if found.largest_gap else "."),
         times=uncached / cached,

@@ -15,7 +15,7 @@ from explorer.figures import attention as figures
 from explorer.figures.chart import Figure, Pick, chart
 from explorer.markup import NOTHING, columns, h, heading, join, meter, token
 from explorer.memo import remembered
-from explorer.words import caption, count, hint, percent, say, signed, verdict
+from explorer.words import caption, count, first_token_hint, hint, percent, say, signed, verdict
 
 STAGES = {"rule": "The rule", "scores": "1 Scores", "masked": "2 Masked", "weights": "3 Softmax"}
 _LISTED = 6
@@ -70,7 +70,10 @@ def alone(seen: Audit) -> Markup:
 
 def side_by_side(*both: Audit) -> Markup:
     halves = [[_grid(seen, "lower"), _verdict(seen)] for seen in both]
-    return join(columns(*halves), columns(*([_row(seen), _heads(seen)] for seen in both)))
+    return join(
+        columns(*halves),
+        columns(*(columns(_row(seen), _heads(seen), style="slow") for seen in both)),
+    )
 
 
 def row_frames(seen: Audit) -> Iterator[tuple[dict[str, int], Markup]]:
@@ -99,7 +102,12 @@ def _grid(seen: Audit, size: str = "") -> Markup:
 def _figure(seen: Audit, title: str) -> Figure:
     values, allowed = seen.cells()
     return figures.grid(
-        title, seen.tokens.labels, seen.stage, values, allowed | (seen.stage == "scores")
+        title,
+        seen.tokens.labels,
+        seen.stage,
+        values,
+        allowed | (seen.stage == "scores"),
+        mark_future=seen.stage == "scores" and seen.listing.causal,
     )
 
 
@@ -133,24 +141,7 @@ def _row(seen: Audit) -> Markup:
     if seen.stage == "rule":
         reads = _some(tokens, readable, "past", "May read")
     else:
-        top = sorted(sorted(readable, key=lambda at: -values[at])[:_LISTED])
-        weighed = seen.stage == "weights"
-        reads = join(
-            meter(
-                token(tokens, at, "past"),
-                *((values[at], percent(values[at])) if weighed else (0, signed(values[at]))),
-                "" if weighed else "bare",
-            )
-            for at in top
-        )
-        if others := len(readable) - len(top):
-            rest = float(np.delete(values, top).sum()) if weighed else 0
-            reads += meter(
-                join(f"{others:,} more"),
-                rest,
-                percent(rest) if weighed else "lower",
-                "" if weighed else "bare",
-            )
+        reads = _strongest(tokens, readable, values, weighed=seen.stage == "weights")
     answer = NOTHING
     if seen.listing.causal:
         last = row == len(tokens) - 1
@@ -170,6 +161,20 @@ def _row(seen: Audit) -> Markup:
         answer,
         id=f"{seen.prefix}row-readout",
     )
+
+
+def _strongest(tokens: Tokens, readable: list[int], values: Array, weighed: bool) -> Markup:
+    """The largest weights as bars, or the largest scores, in the order of the text."""
+    top = sorted(np.take(readable, np.argsort(-values[readable])[:_LISTED]).tolist())
+    listed = [(token(tokens, at, "past"), float(values[at])) for at in top]
+    others = len(readable) - len(top)
+    if not weighed:
+        scores = (meter(label, 0, signed(score), "bare") for label, score in listed)
+        return join(
+            scores, h("span.more", f"{others:,} more, with lower scores") if others else None
+        )
+    listed += [(join(f"{others:,} more"), float(np.delete(values, top).sum()))] * bool(others)
+    return join(meter(label, weight, percent(weight)) for label, weight in listed)
 
 
 def _some(tokens: Tokens, positions: list[int], style: str, label: str) -> Markup:
@@ -238,17 +243,13 @@ def hints(seen: Audit) -> Markup:
         found += hint(
             "**This layer is local.** To save work, it blocks distant tokens on both sides."
         )
-    if seen.stage == "weights" and size > 3:
-        if seen.attention.weights(seen.layer, seen.head, [size - 2, size - 1])[:, 0].mean() > 0.5:
-            found += first_token_hint()
+    if (
+        seen.stage == "weights"
+        and size > 3
+        and seen.cells([size - 2, size - 1])[0][:, 0].min() > 0.5
+    ):
+        found += first_token_hint()
     return found
-
-
-def first_token_hint() -> Markup:
-    return hint(
-        "**Why so much on the first token?** A row must sum to 1 even when a head has nothing to "
-        "fetch. Models learn to park the spare weight on the first token, which all can see."
-    )
 
 
 def controls_bar() -> tuple[str, str, Markup]:

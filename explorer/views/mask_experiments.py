@@ -101,9 +101,17 @@ def break_the_mask(text: str) -> None:
     layer, head = read_head(broken, prefix) if shown_above else (0, 0)
     title = f"Layer {layer}, {'mean of its heads' if head is None else f'head {head}'}, now"
     readable = np.isfinite(broken.masked(layer, 0))
-    weights = grid(title, broken.tokens.labels, "weights", broken.weights(layer, head), readable)
+    weights = grid(
+        title,
+        broken.tokens.labels,
+        "weights",
+        broken.weights(layer, head),
+        readable,
+        mark_future=True,
+    )
     future = say(
-        "Across all heads, **{after}** of the attention now falls on later tokens. It was {before}.",
+        "Across all heads, **{after}** of the attention now falls on later tokens. It was "
+        "{before}.",
         after=percent(after) if after else "exactly 0",
         before=percent(before) if before else "exactly 0",
     )
@@ -111,7 +119,7 @@ def break_the_mask(text: str) -> None:
     found = jobs.compute(leak_test, model, text, position, word, mask)
     ui.show(
         columns(
-            [heading(title), chart(weights, "lower"), verdict(future, why)],
+            [heading(title), chart(weights, "medium"), verdict(future, why)],
             [_leak_picture(model, found, "The leak test, now"), picker],
         ),
         _cheating(model, text, mask) if model.causal and len(whole.tokens) > 1 else NOTHING,
@@ -136,7 +144,8 @@ def _cheating(model: Model, text: str, mask: Mask) -> Markup:
     )
     if broken.loss < honest.loss:
         finding = (
-            "The [[loss]] falls from {before:.2f} to **{after:.2f}**. That is no better model: each "
+            "The [[loss]] falls from {before:.2f} to **{after:.2f}**. That is no better "
+            "model: each "
             "position can now read the token that it is asked to predict."
         )
     else:

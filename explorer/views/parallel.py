@@ -131,11 +131,11 @@ def _heatmap(model: Model, found: Predictions) -> Figure:
         [model.vocabulary.label(t) for t in row[:GUESSES]] for row in found.top_ids[:total].tolist()
     ]
     for row, rank in zip(cells, found.ranks.tolist(), strict=True):
-        row.append(("✓ " if rank <= GUESSES else "") + ordinal(rank))
+        row.append(("✓ " if rank <= GUESSES else "") + f"#{rank}")
     probs = np.column_stack([found.top_probs[:total, :GUESSES], np.exp(found.log_probs)])
     marked = [(at, min(rank - 1, GUESSES)) for at, rank in enumerate(found.ranks.tolist())]
     names = [*map(ordinal, range(1, GUESSES + 1)), "real"]
-    sides = "after this token…", "…the top guesses, and the rank of the real next token"
+    sides = "after this token…", "…top guesses, and the real token's rank"
     return token_heatmap(
         "Guesses at every position", labels[:-1], names, cells, probs, sides, marked
     )
@@ -187,7 +187,8 @@ def _position(scored: Scored) -> Markup:
 def _verdict(scored: Scored) -> Markup:
     found, at = scored.found, scored.at
     sentence = say(
-        "One pass scored {all}. After {input}, the real next token {target} ranks **{rank}**, at {share}.",
+        "One pass scored {all}. After {input}, the real next token {target} ranks "
+        "**{rank}**, at {share}.",
         all=count(len(found.ranks), "prediction"),
         input=token(found.tokens, at, "selected"),
         target=token(found.tokens, at + 1, "chosen"),

@@ -18,7 +18,8 @@ def one_or_many(model: Model, text: str) -> None:
     mask, buttons = controls.choose("mask", "Mask", masks)
     ui.show(
         caption(
-            "Cut the text after each token, and run every prefix alone (up to {most}). Does one pass agree?",
+            "Cut the text after each token, and run every prefix alone (up to {most}). Does "
+            "one pass agree?",
             most=MAX_PREFIXES,
         ),
         controls.toolbar(buttons),
@@ -28,9 +29,15 @@ def one_or_many(model: Model, text: str) -> None:
     )
     size, gap = len(found.tokens), float(found.gaps.max())
     if not found.only_rounding:
-        finding = "**They disagree**, by up to {gap}: in one pass, positions read tokens that their prefix lacks."
+        finding = (
+            "**They disagree**, by up to {gap}: in one pass, positions read tokens that their "
+            "prefix lacks."
+        )
     elif gap:
-        finding = "**The same predictions.** The largest difference in any probability is {gap}, which is [[rounding]]."
+        finding = (
+            "**The same predictions.** The largest difference in any probability is {gap}, which "
+            "is [[rounding]]."
+        )
     else:
         finding = "**The same predictions**, to the last digit."
     bars = position_bars(
@@ -75,7 +82,8 @@ def shift(model: Model, text: str) -> None:
     )
     ui.show(
         caption(
-            "Score the same [[logits]] against three sets of targets (up to {most} tokens). Which does training use?",
+            "Score the same [[logits]] against three sets of targets (up to {most} tokens). "
+            "Which does training use?",
             most=MAX_SHIFTED,
         ),
         rows,

@@ -9,7 +9,7 @@ from explorer import controls, jobs, state
 from explorer.figures.attention import grid
 from explorer.figures.chart import chart
 from explorer.figures.charts import token_heatmap
-from explorer.markup import columns, h, heading, join, meter, token
+from explorer.markup import columns, heading, join, meter, token
 from explorer.views.parallel import pairs
 from explorer.words import count, percent, say, shape, signed, verdict
 
@@ -42,9 +42,7 @@ def picture(word: str) -> Markup:
     lined_up = pairs(
         [token(tokens, at, under=f"id {ids[at]}") for at in range(size)],
         [
-            token(tokens, at + 1, "chosen", under=f"id {ids[at + 1]}")
-            if phase != "batch"
-            else h("span.chip.next", "?")
+            token(tokens, at + 1, "chosen" * (phase != "batch"), under=f"id {ids[at + 1]}")
             for at in range(size)
         ],
     )
@@ -110,11 +108,26 @@ def _verdict(step: SlowStep, phase: str, updates: int) -> Markup:
     size, vocabulary = step.logits.shape
     before, after = step.losses(step.before).mean(), step.losses(step.after).mean()
     sentences = {
-        "batch": "Each character is a [[token]]. The input is the word without its last one: a batch of shape (B, T) = {ids}.",
-        "targets": "The target is the same word, shifted by one. That makes {examples} in one pass, and the mask hides each answer.",
-        "logits": "At every position the model scores all {characters}: [[logits]] of shape (B, T, V) = {logits}.",
-        "loss": "[[Cross-entropy]] is −ln of the target's probability. Its mean over the positions is the [[loss]]: **{before:.2f}**.",
-        "update": "Update {updates} nudges the {parameters:,} weights, and the [[loss]] goes from {before:.2f} to **{after:.2f}**.",
+        "batch": (
+            "Each character is a [[token]]. The input is the word without its last one: a batch "
+            "of shape (B, T) = {ids}."
+        ),
+        "targets": (
+            "The target is the same word, shifted by one. That makes {examples} in one pass, and "
+            "the mask hides each answer."
+        ),
+        "logits": (
+            "At every position the model scores all {characters}: [[logits]] of shape (B, T, V) "
+            "= {logits}."
+        ),
+        "loss": (
+            "[[Cross-entropy]] is −ln of the target's probability. Its mean over the positions "
+            "is the [[loss]]: **{before:.2f}**."
+        ),
+        "update": (
+            "Update {updates} nudges the {parameters:,} weights, and the [[loss]] goes from "
+            "{before:.2f} to **{after:.2f}**."
+        ),
     }
     return verdict(
         say(

@@ -61,9 +61,13 @@ def stripe(training: Training) -> Markup:
         for attention, name, style in zip(both, NAMES, ("gpt", "future"), strict=True)
     )
     finding = (
-        "**There is the stripe**, just right of the diagonal: this head of the cheater puts {share} of its weight on the next character, the answer."
+        "**There is the stripe**, just right of the diagonal: this head of the cheater puts "
+        "{share} of its weight on the next character, the answer."
         if share > 0.4
-        else "No clear stripe yet: no head of the cheater puts more than {share} of its weight on the next character."
+        else (
+            "No clear stripe yet: no head of the cheater puts more than {share} of its weight on "
+            "the next character."
+        )
     )
     return join(columns(*grids), verdict(say(finding, share=percent(share))))
 
@@ -105,15 +109,17 @@ def prompt(training: Training | None) -> None:
         tabindex=0,
     )
     ui.show(
-        (cropped
-        and [
-            caption(
-                "Its [[context]] is {n} characters, so it cannot see the first {lost}.",
-                n=run.recipe.context,
-                lost=count(cropped, "character"),
-            ),
-            strip(chips, "The prompt"),
-        ])
+        (
+            cropped
+            and [
+                caption(
+                    "Its [[context]] is {n} characters, so it cannot see the first {lost}.",
+                    n=run.recipe.context,
+                    lost=count(cropped, "character"),
+                ),
+                strip(chips, "The prompt"),
+            ]
+        )
         or None,
         columns(
             [heading("It writes"), continuation, chart(bars, "medium")],

@@ -27,14 +27,12 @@ _COLOURS = "gpt", "future"
 def choose(twins: bool) -> Training:
     """Show the settings, and act on the button that was pressed."""
     source, default = state.choice("source", TEXTS), Recipe()
-    sizes, boxes = zip(
+    sizes, boxes = controls.whole_numbers(
         *(
-            controls.whole_number(
-                name, name.capitalize(), getattr(default, name), *map(int, RANGES[name])
-            )
-            for name in ("layers", "heads", "width", "context")
+            (name, name.capitalize(), getattr(default, name), int(low), int(high))
+            for name, (low, high) in RANGES.items()
+            if name != "rate"
         ),
-        strict=True,
     )
     rate = state.number("rate", default.rate, *RANGES["rate"])
     rates = {
@@ -158,7 +156,10 @@ def _verdict(run: Run) -> Markup:
         )
     honest, cheater = run.learners[0].reports[-1], run.learners[-1].reports[-1]
     if len(run.learners) == 1:
-        template = "The [[held-out]] loss is **{h.held_out_loss:.2f}**, where blind guessing scores {blind:.2f}."
+        template = (
+            "The [[held-out]] loss is **{h.held_out_loss:.2f}**, where blind guessing scores "
+            "{blind:.2f}."
+        )
         if honest.held_out_loss > 1.5 * honest.training_loss + 0.3:
             template += " That is well above the training loss: it is learning its text by heart."
     elif (
@@ -166,10 +167,14 @@ def _verdict(run: Run) -> Markup:
         and cheater.held_out_loss > honest.held_out_loss
     ):
         template = (
-            "**The cheater has the lower training loss, and is the worse model**: with no answer to "
+            "**The cheater has the lower training loss, and is the worse model**: with no "
+            "answer to "
             "read it scores {c.held_out_loss:.2f}, against {h.held_out_loss:.2f}."
         )
     else:
-        template = "So far, no sign of cheating: the twins' training losses are {h.training_loss:.2f} and {c.training_loss:.2f}."
+        template = (
+            "So far, no sign of cheating: the twins' training losses are {h.training_loss:.2f} "
+            "and {c.training_loss:.2f}."
+        )
     limit = run.finished and f"A run ends at {MAX_STEPS:,} steps or {MAX_SECONDS} seconds."
     return verdict(say(template, h=honest, c=cheater, blind=run.blind_loss), limit)
