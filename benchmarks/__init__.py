@@ -1,0 +1,1 @@
+"""Timings beside plain transformers: `python run.py bench [core] [browser] [class]`."""

@@ -116,7 +116,8 @@ def flow(seen: Following) -> Markup:
         h("span.positive", "positive"),
         ". ",
         h("span.attended", "Bands"),
-        f" show what layer {seen.layer}, head {seen.head} reads. Click a heading to open it.",
+        f" show what layer {seen.layer}, head {seen.head} reads of these tokens. Click a "
+        "heading to open it.",
     )
     picture = h(
         "div.flow", heads, h("div.lanes", lanes, _attention(seen)), h("div.guesses", guesses)

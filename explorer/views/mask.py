@@ -19,6 +19,7 @@ from explorer.words import caption, count, first_token_hint, hint, percent, say,
 
 STAGES = {"rule": "The rule", "scores": "1 Scores", "masked": "2 Masked", "weights": "3 Softmax"}
 _LISTED = 6
+_THUMBNAIL = 12
 _ROWS_AHEAD = 16
 
 
@@ -50,7 +51,7 @@ class Audit:
 def audit(listing: Listing, text: str, stage: str, prefix: str = "") -> Audit:
     tokens = models.vocabulary(listing).tokenize(text)
     last = len(tokens) - 1
-    row = state.number(f"{prefix}row", min(last, 2 + (tokens.spans[0] == (0, 0))), 0, last)
+    row = state.number(f"{prefix}row", last // 2, 0, last)
     if stage == "rule" and not models.is_loaded(listing):
         return Audit(listing, tokens, None, stage, prefix, row)
     attention = jobs.compute(attend, models.model(listing), text)
@@ -125,13 +126,18 @@ def _heads(seen: Audit) -> Markup:
         also={"stage": "weights"} if seen.stage == "rule" else None,
     )
     return h(
-        "div.unpicked" if seen.stage == "rule" else "div", heading("Pick a real head"), picture
+        "div.unpicked" if seen.stage == "rule" else "div",
+        heading(
+            "Pick a real head",
+            h("small", " (sampled rows)") if len(seen.tokens) > _THUMBNAIL else None,
+        ),
+        picture,
     )
 
 
 @remembered
 def _overview(attention: Attention, title: str) -> Figure:
-    return figures.overview(f"Every head of {title}", attention.thumbnails(12))
+    return figures.overview(f"Every head of {title}", attention.thumbnails(_THUMBNAIL))
 
 
 def _row(seen: Audit) -> Markup:

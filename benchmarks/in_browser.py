@@ -1,0 +1,175 @@
+"""The app in Chromium: from an action to the frame that shows its result."""
+
+import subprocess
+import sys
+from collections.abc import Iterable
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.harness import Server, launch_browser, settle
+from benchmarks.in_core import prompt_length
+from benchmarks.measure import LENGTHS, MODELS, against, fresh_text, in_yardsticks, report
+from explorer.state import query
+
+# Without these, each time would include a wait of up to 17 ms for an imaginary screen to refresh.
+_NO_VSYNC = "--disable-frame-rate-limit", "--disable-gpu-vsync"
+_TIMER = """async ([kind, target, value, watched]) => {
+  const look = () => document.querySelector(watched)?.outerHTML;
+  const before = look(), element = document.querySelector(target), start = performance.now();
+  const changed = new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (look() && look() !== before) resolve(observer.disconnect());
+    });
+    observer.observe(document.body, {subtree: true, childList: true, attributes: true, characterData: true});
+  });
+  const send = (event) => element.dispatchEvent(event);
+  if (kind === "click") element.click();
+  if (kind === "at") {
+    const box = element.querySelector(".overlay").getBoundingClientRect();
+    const [clientX, clientY] = [box.left + value[0] * box.width, box.top + value[1] * box.height];
+    send(new MouseEvent("click", {bubbles: true, clientX, clientY}));
+  }
+  if (kind === "enter") {
+    element.value = value;
+    send(new Event("input", {bubbles: true}));
+    send(new KeyboardEvent("keydown", {bubbles: true, key: "Enter"}));
+  }
+  await changed;
+  await new Promise((resolve) => requestAnimationFrame(() => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = resolve;
+    channel.port2.postMessage(0);
+  }));
+  return performance.now() - start;
+}"""
+_VIEWS = {
+    "Home": ("", {}),
+    "Mask": ("mask", {"stage": "weights"}),
+    "Leak test": ("mask", {"panel": "leak"}),
+    "Break the mask": ("mask", {"panel": "break"}),
+    "Decoding": ("decoding", {}),
+    "Three temperatures": ("decoding", {"panel": "temperatures"}),
+    "Shrink the window": ("decoding", {"panel": "window"}),
+    "Parallel": ("parallel", {}),
+    "One pass or many": ("parallel", {"panel": "passes"}),
+    "Shift the targets": ("parallel", {"panel": "shift"}),
+    "Inside": ("inside", {}),
+    "Logit lens": ("inside", {"panel": "lens"}),
+    "Blank a word": ("bert-vs-gpt", {"panel": "blank"}),
+    "Watch the cache fill": ("kv-cache", {"panel": "fill"}),
+    "Race without it": ("kv-cache", {"panel": "race"}),
+}
+_NEEDS_BERT = "Leak test", "Blank a word"
+Action = tuple[str, str, Any, str]  # how, on what, with what, and what to watch for a change
+
+
+def run(thorough: bool) -> None:
+    with sync_playwright() as playwright:
+        browser = launch_browser(playwright, *_NO_VSYNC)
+        if browser is None:
+            sys.exit("The browser benchmarks need Chromium or Chrome on PATH.")
+        rows = [_first_paint(browser)]
+        with Server() as server:
+            page = browser.new_page(viewport={"width": 1280, "height": 720}, base_url=server.url)
+            report("In the browser, GPT-2 small", rows + _clicks(page))
+            for name in MODELS if thorough else ():
+                views = [_view(page, name, title) for title in _VIEWS]
+                report(f"A new text in the browser, {name.split('/')[1]}, ms by tokens", views)
+
+
+def _first_paint(browser: Browser) -> dict[str, Any]:
+    load = (
+        "from transformers import AutoModelForCausalLM as M; M.from_pretrained(%r, "
+        "local_files_only=True)"
+    )
+    start = perf_counter()
+    subprocess.run([sys.executable, "-c", load % MODELS[0]], check=True, capture_output=True)
+    loading, page = perf_counter() - start, browser.new_page()
+    start = perf_counter()
+    with Server() as server:
+        page.goto(server.url)
+        page.wait_for_selector("h1")
+        painted = perf_counter() - start
+        page.close()
+    measured = f"{painted:.1f} s; importing and loading takes {loading:.1f} s"
+    return against("First paint after the command", measured, "under half", painted < loading / 2)
+
+
+def _time(page: Page, actions: Iterable[Action]) -> float:
+    times = []
+    for action in actions:
+        settle(page)
+        page.wait_for_timeout(250)  # the student reads
+        times.append(page.evaluate(_TIMER, action))
+    return float(median(times))
+
+
+def _clicks(page: Page) -> list[dict[str, Any]]:
+    def timed(what: str, limit: float, actions: Iterable[Action]) -> dict[str, Any]:
+        return in_yardsticks(what, _time(page, actions), limit)
+
+    def new_texts(watched: str) -> list[Action]:
+        return [("enter", "textarea", fresh_text(MODELS[0], 11), watched) for _ in range(9)]
+
+    page.goto("/mask?stage=weights")
+    rows = [
+        timed("Mask: enter a new short text", 1.25, new_texts("x-plot")),
+        timed(
+            "Mask: click a row",
+            0.2,
+            (("at", "[data-pick]", [0.5, (n + 0.5) / 11], "#row-readout") for n in range(11)),
+        ),
+        timed(
+            "Mask: change layer or head",
+            0.5,
+            (("at", ".heads .stage", [n / 12, n / 11], "x-plot") for n in range(1, 11)),
+        ),
+    ]
+    page.goto("/decoding?temperature=1")
+    rows += [
+        timed("Decoding: enter a new short text", 1.25, new_texts("#candidates x-plot")),
+        timed(
+            "Decoding: drag the temperature",
+            0.2,
+            (("enter", "[name=temperature]", n / 10, "#candidates") for n in range(11, 21)),
+        ),
+        timed("Decoding: step", 0.5, [("click", "#step", None, "#so-far")] * 9),
+        timed("Decoding: back", 0.5, [("click", "#back", None, "#so-far")] * 9),
+    ]
+    page.goto("/parallel")
+    rows.append(timed("Parallel: enter a new short text", 1.25, new_texts("x-plot")))
+    page.goto("/inside")
+    rows.append(timed("Inside: enter a new short text", 1.25, new_texts(".flow")))
+    page.goto("/kv-cache")
+    rows.append(
+        timed(
+            "KV cache: change the length",
+            0.5,
+            (("enter", "[name=tokens]", 1000 + n, ".formula") for n in range(9)),
+        )
+    )
+    pages = {"mask": ".heads svg", "decoding": ".candidates svg", "parallel": ".guesses svg"}
+    switches = [("click", f"nav [data-page={path}]", None, drawn) for path, drawn in pages.items()]
+    _time(page, switches)
+    return [*rows, timed("Switch to a page seen before", 2, switches * 3)]
+
+
+def _view(page: Page, name: str, title: str) -> dict[str, Any]:
+    path, settings = _VIEWS[title]
+    page.goto(f"/{path}{query({'model': name, **settings})}")
+    row: dict[str, Any] = {"What": title}
+    for length in LENGTHS:
+        settle(page)
+        if title in _NEEDS_BERT and length > 512:
+            row[f"{length:,}"] = "past BERT's context"
+            continue
+        page.fill("textarea", fresh_text(name, prompt_length(title, length)))
+        start = perf_counter()
+        page.keyboard.press("Enter")
+        settle(page)
+        row[f"{length:,}"] = (perf_counter() - start) * 1e3
+        assert not page.locator(".message").count(), page.inner_text(".message")
+    return row

@@ -1,0 +1,93 @@
+"""A student without a browser: Streamlit's own protocol, over a WebSocket on loopback."""
+
+import asyncio
+import json
+import re
+from html import unescape
+from time import perf_counter
+from typing import Any, Self
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import connect
+from websockets.typing import Subprotocol
+
+from explorer.state import query
+
+PATIENCE_SECONDS = 120
+
+
+class Student:
+    def __init__(self, port: int, page: str, **settings: Any) -> None:
+        self._address = f"ws://127.0.0.1:{port}/_stcore/stream"
+        self._page, self._query = page, query(settings).removeprefix("?")
+        self._seq, self._shell = 0, ""
+        self._blocks: dict[str, str] = {}
+        self._painted = asyncio.Event()
+        self.received_bytes = 0
+
+    async def __aenter__(self) -> Self:
+        self._socket = await connect(
+            self._address,
+            subprotocols=[Subprotocol("streamlit")],
+            max_size=None,
+            proxy=None,
+            compression=None,
+            open_timeout=60,
+        )
+        self._listener = asyncio.create_task(self._listen())
+        await self._rerun(None)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._listener.cancel()
+        await self._socket.close()
+
+    async def act(self, **changes: Any) -> float:
+        """Change settings. Returns the milliseconds until the whole page has come back."""
+        self._seq += 1
+        return await self._rerun({"action": {"seq": self._seq, "set": changes}})
+
+    @property
+    def html(self) -> str:
+        return "".join(self._blocks.values())
+
+    @property
+    def verdict(self) -> str:
+        found = re.search(r'<p class="verdict".*?</p>', self.html, re.DOTALL)
+        return unescape(re.sub("<[^>]*>", "", found[0])) if found else ""
+
+    def button(self, id: str) -> dict[str, Any]:
+        """What a button on the page would change; nothing if it is disabled."""
+        found = re.search(rf"id='{id}' data-set='([^']*)'", self.html)
+        return dict(json.loads(unescape(found[1]))) if found else {}
+
+    async def _rerun(self, state: Any) -> float:
+        message = BackMsg()
+        message.rerun_script.page_name, message.rerun_script.query_string = self._page, self._query
+        if state:
+            message.rerun_script.widget_states.widgets.add(
+                id=self._shell, json_value=json.dumps(state)
+            )
+        self._painted.clear()
+        self._blocks.clear()
+        start = perf_counter()
+        await self._socket.send(message.SerializeToString())
+        await asyncio.wait_for(self._painted.wait(), PATIENCE_SECONDS)
+        return (perf_counter() - start) * 1e3
+
+    async def _listen(self) -> None:
+        async for raw in self._socket:
+            assert isinstance(raw, bytes)
+            self.received_bytes += len(raw)
+            message = ForwardMsg.FromString(raw)
+            if message.HasField("page_info_changed"):
+                self._query = message.page_info_changed.query_string
+            block = message.delta.new_element.bidi_component
+            key = block.id.split("-", 2)[-1]
+            if key == "shell":
+                self._shell = block.id
+            elif key and key != "frames" and (data := json.loads(block.json))["seq"] == self._seq:
+                self._blocks[key] = data["html"]
+                if key in ("notes", "crash"):  # the last block of a page
+                    self._painted.set()
