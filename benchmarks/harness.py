@@ -85,13 +85,13 @@ class Server:
         return psutil.Process(self.process.pid).memory_info().rss / 1e9
 
 
-def launch_browser(playwright: Playwright, *flags: str) -> Browser | None:
+def launch_browser(playwright: Playwright) -> Browser | None:
     """A Chromium or Chrome on PATH, else one that Playwright has or can fetch, else None."""
     found = next(filter(None, map(shutil.which, _BROWSERS)), None)
     if not found and not Path(playwright.chromium.executable_path).exists():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)
     try:
-        return playwright.chromium.launch(executable_path=found, args=[*_QUIET, *flags])
+        return playwright.chromium.launch(executable_path=found, args=_QUIET)
     except Error:
         return None
 
@@ -101,6 +101,6 @@ def settle(page: Page) -> None:
     page.wait_for_function(
         """() => 'settled' in document.documentElement.dataset
             && document.querySelector('[data-test-script-state=notRunning]')
-            && [...document.querySelectorAll('x-plot')].every((plot) => plot.querySelector('svg'))""",
+            && [...document.querySelectorAll('x-plot')].every((p) => p.querySelector('svg'))""",
         timeout=180_000,
     )

@@ -14,16 +14,19 @@ from benchmarks.in_core import prompt_length
 from benchmarks.measure import LENGTHS, MODELS, against, fresh_text, in_yardsticks, report
 from explorer.state import query
 
-# Without these, each time would include a wait of up to 17 ms for an imaginary screen to refresh.
-_NO_VSYNC = "--disable-frame-rate-limit", "--disable-gpu-vsync"
 _TIMER = """async ([kind, target, value, watched]) => {
-  const look = () => document.querySelector(watched)?.outerHTML;
-  const before = look(), element = document.querySelector(target), start = performance.now();
-  const changed = new Promise((resolve) => {
-    const observer = new MutationObserver(() => {
-      if (look() && look() !== before) resolve(observer.disconnect());
+  const before = document.querySelector(watched), element = document.querySelector(target);
+  const start = performance.now();
+  const changed = new Promise((resolve, reject) => {
+    const observer = new MutationObserver((records) => {
+      const now = document.querySelector(watched);
+      if (now && (now !== before || records.some((record) => now.contains(record.target)))) {
+        resolve(observer.disconnect());
+      }
     });
-    observer.observe(document.body, {subtree: true, childList: true, attributes: true, characterData: true});
+    const options = {subtree: true, childList: true, attributes: true, characterData: true};
+    observer.observe(document.body, options);
+    setTimeout(reject, 20000, new Error(`${watched} did not change`));
   });
   const send = (event) => element.dispatchEvent(event);
   if (kind === "click") element.click();
@@ -32,6 +35,7 @@ _TIMER = """async ([kind, target, value, watched]) => {
     const [clientX, clientY] = [box.left + value[0] * box.width, box.top + value[1] * box.height];
     send(new MouseEvent("click", {bubbles: true, clientX, clientY}));
   }
+  if (kind === "key") send(new KeyboardEvent("keydown", {bubbles: true, key: value}));
   if (kind === "enter") {
     element.value = value;
     send(new Event("input", {bubbles: true}));
@@ -68,7 +72,7 @@ Action = tuple[str, str, Any, str]  # how, on what, with what, and what to watch
 
 def run(thorough: bool) -> None:
     with sync_playwright() as playwright:
-        browser = launch_browser(playwright, *_NO_VSYNC)
+        browser = launch_browser(playwright)
         if browser is None:
             sys.exit("The browser benchmarks need Chromium or Chrome on PATH.")
         rows = [_first_paint(browser)]
@@ -123,7 +127,12 @@ def _clicks(page: Page) -> list[dict[str, Any]]:
             (("at", "[data-pick]", [0.5, (n + 0.5) / 11], "#row-readout") for n in range(11)),
         ),
         timed(
-            "Mask: change layer or head",
+            "Mask: next layer or head, by arrow key",
+            0.5,
+            [("key", ".heads .stage", key, "x-plot") for key in ("ArrowDown", "ArrowRight") * 5],
+        ),
+        timed(
+            "Mask: click any other head",
             0.5,
             (("at", ".heads .stage", [n / 12, n / 11], "x-plot") for n in range(1, 11)),
         ),

@@ -37,7 +37,7 @@ class Pass:
     mask: Mask | None = None
     record: bool = False  # keep each layer's queries and keys
     caches: Sequence[Cache] = ()  # one for each sequence of the batch
-    watch: list[int] | None = None  # positions whose every intermediate vector is kept
+    watch: Tensor | None = None  # positions whose every intermediate vector is kept
     heads: list[list[Heads]] = field(default_factory=list)  # [layer][sequence]
     values: list[Tensor] = field(default_factory=list)  # [layer]: (kv head, position, d)
     seen: dict[tuple[str, int], Tensor] = field(default_factory=dict)  # (what, layer): (watch, ·)
@@ -186,7 +186,7 @@ def watch(module: nn.Module, layer: int, given: str | None, made: str | None) ->
         for name, found in ((given, inputs), (made, output)):
             if name and len(found):
                 vectors = found[0] if isinstance(found, tuple) else found
-                orders.seen[name, layer] = vectors.reshape(-1, vectors.shape[-1])[orders.watch]
+                orders.seen[name, layer] = vectors.flatten(0, -2).index_select(0, orders.watch)
 
     module.register_forward_hook(keep)
 

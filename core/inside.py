@@ -42,7 +42,7 @@ def trace(model: Model, text: str, positions: range | None = None) -> Trace:
     model.require_causal()
     tokens = tokenize(model, text)
     positions = positions or span_around(len(tokens) - 1, len(tokens))
-    orders = forward.Pass(record=True, watch=list(positions))
+    orders = forward.Pass(record=True, watch=torch.tensor(positions, device=model.device))
     final = forward.run(model, tokens.ids, orders)[list(positions)]
     seen = {key: array(vectors) for key, vectors in orders.seen.items()}
     seen["final", 0], seen["logits", 0] = array(final), array(forward.logits(model, final))
@@ -108,7 +108,7 @@ def at_two_positions(model: Model, token: int, first: int, second: int) -> dict[
     """
     if not all(0 <= at < model.vocabulary.limit for at in (first, second)):
         raise InputError(f"A position must be from 0 to {model.vocabulary.limit - 1:,}.")
-    orders = forward.Pass(record=True, watch=[first, second])
+    orders = forward.Pass(record=True, watch=torch.tensor([first, second], device=model.device))
     forward.run(model, [token] * (max(first, second) + 1), orders)
     names = [name for name in ("token", "position", "input") if (name, 0) in orders.seen]
     keys = orders.heads[0][0].keys[:, [first, second]].transpose(0, 1).flatten(1)

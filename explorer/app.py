@@ -1,7 +1,6 @@
 """The script that Streamlit runs for every click: take the action in, then draw the page."""
 
 import logging
-import time
 from pathlib import Path
 
 import streamlit as st
@@ -18,8 +17,9 @@ scripts = {
 }
 script = st.navigation(list(scripts.values()), position="hidden")
 page = PAGES[script.url_path]
-icon = Path(__file__).with_name("assets") / "icon.svg"
-st.set_page_config(f"{page.title} · GPT Explorer".removeprefix("GPT Explorer · "), icon, "wide")
+if state.visit().page != page.path:
+    name = f"{page.title} · GPT Explorer" if page.path else page.title
+    st.set_page_config(name, Path(__file__).with_name("assets") / "icon.svg", "wide")
 
 ui.begin()
 for target in state.begin(page.path, ui.last_action()), presenter.obey(page), lesson.obey():
@@ -42,7 +42,6 @@ try:
     ui.show(
         h("div.notes", (h("p", note) for note in state.visit().notes), role="alert"), key="notes"
     )
-    time.sleep(0.002)  # lets the server send the page before this thread works ahead
     ui.send_frames()
 except InputError as error:
     ui.show(ui.message(error), key="failure")

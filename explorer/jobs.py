@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import takewhile
 from time import monotonic
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -49,6 +50,6 @@ def fetch(wanted: Job) -> Any:
     return job.result
 
 
-def is_idle() -> bool:
-    """Whether there is time to spare for work that nobody has asked for."""
-    return not WORKER.backlog
+def ahead(frames: Callable[[], ui.Frames]) -> None:
+    """Offer what likely actions would show, for as long as nobody waits for the worker."""
+    ui.offer(lambda: takewhile(lambda _: not WORKER.backlog, frames()))

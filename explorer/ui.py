@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 import streamlit as st
@@ -66,7 +66,7 @@ def show(*parts: Any, key: str | None = None) -> None:
     _run.mount(key=key, data={"html": join(*parts), "seq": now.seq})
 
 
-def ahead(frames: Callable[[], Frames]) -> None:
+def offer(frames: Callable[[], Frames]) -> None:
     """Offer what likely actions would show, so that the browser can paint them without asking.
 
     Each frame is (the settings changed, elements with ids). They are made after the page is sent.
@@ -75,6 +75,9 @@ def ahead(frames: Callable[[], Frames]) -> None:
 
 
 def send_frames() -> None:
+    if _run.frames:
+        sleep(0.04)  # the browser is often on this machine, and its painting comes first
+        state.visit()  # a newer click ends the run here
     made = {
         "&".join(f"{name}={value}" for name, value in sorted(sets.items())): html
         for frames in _run.frames

@@ -19,6 +19,9 @@ from explorer.memo import Memo
 
 MAX_WAITING = 300
 MAX_BATCH = 32
+_LINGER_SECONDS = 0.015
+_TURN_SECONDS = 0.3  # the longest that one pause lasts, so that long jobs advance under any load
+_OVERDUE_SECONDS = 2.0  # after this long in the queue, a job starts whatever its rank
 GRACE_SECONDS = 0.5  # long enough for a visitor's next run to ask for the same job again
 
 
@@ -43,6 +46,7 @@ class Job:
     key: Hashable | None = None  # None: the result is not kept
     item: Any = None
     wanted_until: float = 0.0
+    queued: float = field(default_factory=monotonic, init=False)
     started: bool = False
     progress: float | None = None
     result: Any = None
@@ -61,6 +65,7 @@ class Worker:
     def __init__(self, memo: Memo) -> None:
         self._memo = memo
         self._waiting: list[Job] = []
+        self._company = 1
         self._open: dict[Hashable, Job] = {}
         self._changed = threading.Condition()
         threading.Thread(target=self._serve, name="models", daemon=True).start()
@@ -88,20 +93,31 @@ class Worker:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting)
-            self._run_more_urgent_than(len(Rank))
+            self._run_next(len(Rank))
 
-    def _run_more_urgent_than(self, rank: int) -> None:
-        while self._waiting and (batch := self._next_batch(rank)):
+    def _run_next(self, rank: int) -> bool:
+        """Run one batch that is more urgent than `rank`, if there is one."""
+        batch = self._waiting and self._next_batch(rank)
+        if batch:
             self._run(batch)
+            self._company = min(len(batch) + self.backlog, MAX_BATCH) if len(batch) > 1 else 1
+        return bool(batch)
 
     def _next_batch(self, rank: int) -> list[Job]:
         with self._changed:
-            for job in [job for job in self._waiting if job.wanted_until < monotonic()]:
+            # Those whose steps were just done are about to ask again: let them share a pass.
+            self._changed.wait_for(lambda: len(self._waiting) >= self._company, _LINGER_SECONDS)
+            self._company, now = 1, monotonic()
+            for job in [job for job in self._waiting if job.wanted_until < now]:
                 self._waiting.remove(job)
                 self._finish(job, None, _AbandonedError())
-            first = min(self._waiting, key=lambda job: job.rank, default=None)
-            if first is None or first.rank >= rank:
+            eligible = [job for job in self._waiting if job.rank < rank]
+            if not eligible:
                 return []
+            overdue = (
+                j for j in eligible if j.rank != Rank.AHEAD and now > j.queued + _OVERDUE_SECONDS
+            )
+            first = next(overdue, min(eligible, key=lambda job: job.rank))
             kind = first.function, first.args, first.rank
             alike = (job for job in self._waiting if (job.function, job.args, job.rank) == kind)
             batch = [first] if first.item is None else list(alike)[:MAX_BATCH]
@@ -118,7 +134,9 @@ class Worker:
                 first.progress = max(done, first.progress or 0)
             if all(job.wanted_until < monotonic() for job in batch):
                 raise _AbandonedError
-            self._run_more_urgent_than(min(job.rank for job in batch))
+            end = monotonic() + _TURN_SECONDS
+            while monotonic() < end and self._run_next(min(job.rank for job in batch)):
+                pass
 
         results, error = [None] * len(batch), None
         try:

@@ -1,7 +1,7 @@
 """Step-by-step decoding: how does one guess become a text?"""
 
 from core.branches import ids_of
-from explorer import controls, models, paths, picker, samples, state, ui
+from explorer import controls, jobs, models, paths, picker, samples, state, ui
 from explorer.panels import panels
 from explorer.views import decoding, decoding_experiments
 from explorer.words import token_hints
@@ -47,7 +47,7 @@ now = decoding.Moment(writer, path, sampler, word)
 ui.show(decoding.picture(now, sampling, lookup))
 ui.show(token_hints(tokens), decoding.hints(now), decoding.log(now))
 if not racing:
-    ui.ahead(lambda: decoding.frames(now))
+    jobs.ahead(lambda: decoding.frames(now))
 
 
 def code() -> samples.Sample:

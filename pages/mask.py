@@ -38,7 +38,7 @@ if mode == "both":
     audits.append(mask.audit(picker.chosen(causal=False), text, stage, "bert_"))
 picture = mask.side_by_side(*audits) if mode == "both" else mask.alone(first)
 ui.show(picture, mask.hints(first), token_hints(audits[-1].tokens, first.tokens))
-ui.ahead(lambda: (frame for seen in audits for frame in mask.row_frames(seen)))
+jobs.ahead(lambda: (frame for seen in audits for frame in mask.frames(seen)))
 
 
 def code() -> samples.Sample:

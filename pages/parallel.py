@@ -1,6 +1,6 @@
 """Parallel prediction: how can one pass predict every next token at once?"""
 
-from explorer import controls, models, picker, samples, state, ui
+from explorer import controls, jobs, models, picker, samples, state, ui
 from explorer.markup import columns
 from explorer.panels import panels
 from explorer.views import parallel, parallel_experiments
@@ -46,7 +46,7 @@ if comparing:
 found = texts[0].found
 picture = parallel.side_by_side(*texts) if comparing else parallel.alone(texts[0])
 ui.show(picture, token_hints(*(scored.found.tokens for scored in texts)))
-ui.ahead(lambda: (frame for scored in texts for frame in parallel.frames(scored)))
+jobs.ahead(lambda: (frame for scored in texts for frame in parallel.frames(scored)))
 
 experiments = {
     "passes": ("One pass or many", lambda: parallel_experiments.one_or_many(model, text)),

@@ -36,6 +36,25 @@ export function redrawAll() {
   document.querySelectorAll("x-plot").forEach((plot) => plot.draw());
 }
 
+const isWriting = (trace) => trace.mode === "text";
+
+// Plotly measures every piece of text, which takes as long as all the rest of a figure. On screen,
+// a text trace is placed here instead. Its text is HTML that Python has escaped, as Plotly needs.
+function write({ x, y, text, textfont, textposition }, layout) {
+  const { l, r, t, b } = layout.margin;
+  const share = (value, [from, to]) => (value - from) / (to - from);
+  const each = (value, at) => (Array.isArray(value) ? value[at] : value);
+  const font = `${textfont.size}px ${textfont.family ?? layout.font.family}`;
+  const spans = x.map((_, at) => {
+    const left = l + share(x[at], layout.xaxis.range) * (layout.width - l - r);
+    const top = t + (1 - share(y[at], layout.yaxis.range)) * (layout.height - t - b);
+    const shift = { "middle right": 0, "middle left": -100 }[each(textposition, at)] ?? -50;
+    const place = `left:${left}px;top:${top}px;translate:${shift}% -50%`;
+    return `<span style='${place};font:${font};color:${each(textfont.color, at)}'>${each(text, at)}</span>`;
+  });
+  return spans.join("");
+}
+
 const resizes = new ResizeObserver((changes) => changes.forEach(({ target }) => target.fit()));
 
 customElements.define(
@@ -45,6 +64,8 @@ customElements.define(
 
     connectedCallback() {
       this.canvas ??= this.appendChild(document.createElement("div"));
+      this.writing ??= this.appendChild(document.createElement("div"));
+      this.writing.className = "writing";
       resizes.observe(this);
     }
 
@@ -54,7 +75,10 @@ customElements.define(
     }
 
     attributeChangedCallback() {
-      if (this.size) this.draw();
+      if (!this.size) return;
+      // The overview of heads waits until the main picture is on screen.
+      if (this.closest(".heads")) requestAnimationFrame(() => setTimeout(() => this.draw(), 16));
+      else this.draw();
     }
 
     fit() {
@@ -78,7 +102,9 @@ customElements.define(
       if (!this.isConnected || !this.size) return;
       const { data, layout } = this.figure;
       const staticPlot = !layout.hovermode;
-      Plotly.react(this.canvas, data, layout, { displayModeBar: false, staticPlot });
+      this.writing.innerHTML = data.filter(isWriting).map((trace) => write(trace, layout)).join("");
+      const drawn = data.filter((trace) => !isWriting(trace));
+      Plotly.react(this.canvas, drawn, layout, { displayModeBar: false, staticPlot });
     }
 
     async image(format) {

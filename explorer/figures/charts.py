@@ -40,20 +40,28 @@ def probability_bars(title: str, labels: Sequence[str], *panels: Bars) -> Figure
     pitch, rows = 1.12, list(range(len(labels)))  # the panels share an axis, which draws faster
     texts = [t for p in panels for t in p.texts or [percent(prob) for prob in p.probs]]
     probs = digits(prob for panel in panels for prob in panel.probs)
-    trace = {
+    starts = [at * pitch for at in range(len(panels)) for _ in rows]
+    inside = [prob > 0.55 for prob in probs]
+    bars = {
         "type": "bar",
         "orientation": "h",
         "y": rows * len(panels),
         "x": probs,
-        "base": [at * pitch for at in range(len(panels)) for _ in rows],
+        "base": starts,
         "marker": {"color": [var(colour) for panel in panels for colour in panel.colours]},
-        "text": [plain(text, 40) for text in texts],
-        "textposition": ["inside" if prob > 0.55 else "outside" for prob in probs],
-        "textangle": 0,
-        "constraintext": "none",
-        "outsidetextfont": {"size": 13, "color": var("ink")},
-        "insidetextfont": {"size": 13, "color": var("on-strong")},
         "width": 0.68,
+    }
+    writing = {
+        "type": "scatter",
+        "mode": "text",
+        "y": bars["y"],
+        "x": digits(np.add(starts, probs) + np.where(inside, -0.015, 0.015)),
+        "text": [plain(text, 40) for text in texts],
+        "textposition": ["middle left" if within else "middle right" for within in inside],
+        "textfont": {
+            "size": 13,
+            "color": [var("on-strong" if within else "ink") for within in inside],
+        },
     }
     edges = [at * pitch + end for at in range(len(panels)) for end in (0, 1)]
     headings = [
@@ -67,7 +75,7 @@ def probability_bars(title: str, labels: Sequence[str], *panels: Bars) -> Figure
     }
     return figure(
         title,
-        [trace],
+        [bars, writing],
         (max(room_for(labels), 100), 8, 22, 20),
         table,
         xaxis=axis(range=[0, edges[-1] + 0.01], tickvals=edges, ticktext=["0", "1"] * 2, **_RULED),

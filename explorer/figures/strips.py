@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Sequence
 
 import numpy as np
 from markupsafe import Markup
@@ -14,17 +15,24 @@ SHOWN = 10
 _NEGATIVE, _POSITIVE = (214, 110, 24), (112, 88, 224)  # legible on light and dark alike
 
 
-def strip_image(values: Array, label: str) -> Markup:
-    """The first SHOWN numbers of a vector, from the top down, scaled to their own size."""
-    column = values[:SHOWN, None]
-    strength = np.abs(column) / max(float(np.sort(np.abs(column), None)[-2:][0]), 1e-30)
-    pixels = np.empty((len(column), 1, 4), np.uint8)
-    pixels[..., :3] = np.where(column[..., None] < 0, _NEGATIVE, _POSITIVE)
-    pixels[..., 3] = np.minimum(strength, 1) * 230
+def sprite(vectors: Sequence[Array]) -> str:
+    """The style that holds all of a picture's strips in one image, for `strip` to show.
+
+    Each is a vector's first SHOWN numbers, from the top down, scaled to their own size.
+    """
+    columns = np.column_stack([vector[:SHOWN] for vector in vectors]).repeat(3, axis=1)
+    reach = np.maximum(np.sort(np.abs(columns), axis=0)[-2:][0], 1e-30)  # one may be far larger
+    pixels = np.empty((*columns.shape, 4), np.uint8)
+    pixels[..., :3] = np.where(columns[..., None] < 0, _NEGATIVE, _POSITIVE)
+    pixels[..., 3] = np.minimum(np.abs(columns) / reach, 1) * 230
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "png", compress_level=0)
-    source = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
-    return h("img.vector", src=source, alt=label)
+    Image.fromarray(pixels).save(file, "png")
+    image = base64.b64encode(file.getvalue()).decode()
+    return f"--strips:{len(vectors)};--sprite:url(data:image/png;base64,{image})"
+
+
+def strip(at: int) -> Markup:
+    return h("span.vector", style=f"--at:{at}")
 
 
 def ribbons(weights: Array, reader: int) -> Markup:

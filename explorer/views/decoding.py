@@ -12,7 +12,7 @@ from core.decoding import Context
 from core.decoding_checks import next_word
 from core.errors import InputError
 from core.sampling import Draw, Sampler
-from explorer import controls, jobs
+from explorer import controls
 from explorer.figures.chart import chart
 from explorer.markup import NOTHING, chip, columns, h, join, strip, table, token
 from explorer.paths import written
@@ -64,14 +64,13 @@ def frames(now: Moment) -> Iterator[tuple[dict[str, Any], Markup]]:
     onward = (*now.path, Move(now.draw.token_id))
     if not now.ended and now.writer.look_ahead(ids_of(onward)):
         paths.append(onward)
-    for path in paths if jobs.is_idle() else ():
+    for path in paths:
         there = replace(now, path=path)
         yield {"steps": written(path)}, _text(there) + _changing(there)
     for heat in controls.TEMPERATURES:
-        if jobs.is_idle():
-            there = replace(now, sampler=replace(now.sampler, temperature=heat))
-            shown = h("b", controls.temperature_in_words(heat), id="temperature-shown")
-            yield {"temperature": f"{heat:g}"}, shown + _next_chip(there) + _changing(there)
+        there = replace(now, sampler=replace(now.sampler, temperature=heat))
+        shown = h("b", controls.temperature_in_words(heat), id="temperature-shown")
+        yield {"temperature": f"{heat:g}"}, shown + _next_chip(there) + _changing(there)
 
 
 def _changing(now: Moment) -> Markup:

@@ -1,6 +1,6 @@
 """The whole pass from left to right, with one token followed through it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from markupsafe import Markup
 
@@ -8,9 +8,8 @@ from core.heads import Array
 from core.inside import SPAN, Trace, span_around, trace
 from core.models import Model
 from explorer import controls, jobs, state
-from explorer.figures.strips import SHOWN, ribbons, strip_image
+from explorer.figures.strips import SHOWN, ribbons, sprite, strip
 from explorer.markup import NOTHING, chip, h, join, meter, pick_token, token
-from explorer.memo import remembered
 from explorer.words import percent, say, shape, verdict
 
 STAGES = "layer", "ids", "embed", "norm", "head", "probs"
@@ -55,7 +54,6 @@ def follow(model: Model, text: str) -> Following:
     )
 
 
-@remembered
 def flow(seen: Following) -> Markup:
     traced, anatomy = seen.traced, seen.model.anatomy
 
@@ -84,9 +82,8 @@ def flow(seen: Following) -> Markup:
         opener("head", "Output head", "B", "T", "V"),
         opener("probs", "Probabilities", "B", "T", "V"),
     ]
-    lanes = [
-        _lane(replace(seen, at=at, head=0, stage=""), at == seen.at) for at in traced.positions
-    ]
+    shown: list[Array] = []
+    lanes = [_lane(seen, at, shown) for at in traced.positions]
     row = seen.at - traced.positions.start
     guesses = (
         meter(
@@ -120,7 +117,10 @@ def flow(seen: Following) -> Markup:
         "heading to open it.",
     )
     picture = h(
-        "div.flow", heads, h("div.lanes", lanes, _attention(seen)), h("div.guesses", guesses)
+        "div.flow",
+        heads,
+        h("div.lanes", lanes, _attention(seen), style=sprite(shown)),
+        h("div.guesses", guesses),
     )
     return join(
         h("div.one-line", picker),
@@ -129,16 +129,22 @@ def flow(seen: Following) -> Markup:
     )
 
 
-@remembered
-def _lane(seen: Following, followed: bool) -> Markup:
-    traced, at = seen.traced, seen.at
-    parts = [_strip(traced, "token", at)]
+def _lane(seen: Following, at: int, shown: list[Array]) -> Markup:
+    """One token's way through the pass. The vectors that it draws are added to `shown`."""
+    traced, followed = seen.traced, at == seen.at
+
+    def drawn(name: str, layer: int = 0) -> Markup:
+        values = traced.vector(name, at, layer)[:SHOWN]
+        shown.append(values - values.mean() if name == "logits" else values)
+        return strip(len(shown) - 1)
+
+    embeddings = [drawn("token")]
     if seen.model.anatomy.learned_positions:
-        parts += [h("span", "+"), _strip(traced, "position", at)]
+        embeddings += [h("span.plus", "+"), drawn("position")]
     layers = [
         h(
             f"button.{'selected' * (followed and layer == seen.layer)}",
-            _strip(traced, "output", at, layer),
+            drawn("output", layer),
             data_set={"at": at, "layer": layer, "stage": "layer"},
             tabindex=-1,
             aria_label=f"Layer {layer}",
@@ -150,18 +156,10 @@ def _lane(seen: Following, followed: bool) -> Markup:
         f"div.lane.{'followed' * followed}",
         h("div", token(traced.tokens, at, "selected" * followed, sets={"at": at})),
         h("div", h("code", traced.tokens.ids[at])),
-        h("div", parts),
+        h("div", embeddings),
         h("div.layers", layers),
-        h("div", _strip(traced, "final", at)),
-        h("div", _strip(traced, "logits", at)),
-    )
-
-
-@remembered
-def _strip(traced: Trace, name: str, at: int, layer: int = 0) -> Markup:
-    values = traced.vector(name, at, layer)
-    return strip_image(
-        values - values[:SHOWN].mean() if name == "logits" else values, f"{name} vector"
+        h("div", drawn("final")),
+        h("div", drawn("logits")),
     )
 
 

@@ -7,7 +7,6 @@ from explorer import controls, state
 from explorer.figures.chart import chart
 from explorer.figures.charts import Bars, probability_bars, vectors
 from explorer.markup import columns, h, join, strip, token
-from explorer.memo import remembered
 from explorer.views.inside import Following, layer_picker
 from explorer.words import percent, say, signed
 
@@ -74,7 +73,6 @@ def _norm_words(seen: Following) -> tuple[str, Markup]:
     )
 
 
-@remembered
 def _outer(seen: Following) -> Markup:
     traced, anatomy, at = seen.traced, seen.model.anatomy, seen.at
     if seen.stage == "ids":
@@ -142,7 +140,6 @@ def _outer(seen: Following) -> Markup:
     )
 
 
-@remembered
 def _inner(seen: Following, part: str, other: int) -> Markup:
     heads, at, side_by_side = seen.traced.heads[seen.layer], seen.at, seen.traced.side_by_side
     shared = heads.shared_head(seen.head)
@@ -208,7 +205,7 @@ def _inner(seen: Following, part: str, other: int) -> Markup:
     if part == "values":
         words = say("The head's output is the [[values]] of the tokens, mixed by these weights.")
         return _explained(
-            "out = Σ wⱼ · vⱼ",
+            "out = Σ weight · value",
             words,
             shares,
             _strips({"weighted values": seen.vector("mixed")[seen.head]}),

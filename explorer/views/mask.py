@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup
@@ -70,33 +71,38 @@ def alone(seen: Audit) -> Markup:
 
 
 def side_by_side(*both: Audit) -> Markup:
-    halves = [[_grid(seen, "lower"), _verdict(seen)] for seen in both]
+    halves = [[_grid(seen), _verdict(seen)] for seen in both]
     return join(
-        columns(*halves),
+        columns(*halves, style="halves"),
         columns(*(columns(_row(seen), _heads(seen), style="slow") for seen in both)),
     )
 
 
-def row_frames(seen: Audit) -> Iterator[tuple[dict[str, int], Markup]]:
+def frames(seen: Audit) -> Iterator[tuple[dict[str, Any], Markup]]:
+    """The nearby rows, and the heads that are one arrow key away."""
     first = max(0, min(seen.row - _ROWS_AHEAD // 2, len(seen.tokens) - _ROWS_AHEAD))
     for row in range(len(seen.tokens))[first : first + _ROWS_AHEAD]:
-        yield {f"{seen.prefix}row": row}, _row_frame(replace(seen, row=row))
+        there = replace(seen, row=row)
+        yield {f"{seen.prefix}row": row}, _row(there) + _verdict(there)
+    short = len(seen.tokens) <= _ROWS_AHEAD
+    if seen.attention is None or seen.head is None or seen.stage == "rule" or not short:
+        return
+    for down, right in (1, 0), (-1, 0), (0, 1), (0, -1):
+        layer, head = seen.layer + down, seen.head + right
+        if 0 <= layer < len(seen.attention) and 0 <= head < len(seen.attention.layers[0]):
+            there = replace(seen, layer=layer, head=head)
+            sets = {f"{seen.prefix}layer": layer, f"{seen.prefix}head": head}
+            yield sets, _grid(there) + _row(there) + _verdict(there)
 
 
-@remembered
-def _row_frame(seen: Audit) -> Markup:
-    return _row(seen) + _verdict(seen)
-
-
-def _grid(seen: Audit, size: str = "") -> Markup:
+def _grid(seen: Audit) -> Markup:
     family = "gpt" if seen.listing.causal else "bert"
     rule = "causal" if seen.listing.causal else "bidirectional"
     what = f"the {rule} rule" if seen.stage == "rule" else seen.where
     title = f"{seen.listing.title}: {what}"
     pick = Pick(f"{seen.prefix}row", len(seen.tokens), seen.row)
-    return join(
-        heading(title, style=family), chart(_figure(replace(seen, row=0), title), size, row=pick)
-    )
+    picture = chart(_figure(replace(seen, row=0), title), row=pick)
+    return h("div", heading(title, style=family), picture, id=f"{seen.prefix}grid")
 
 
 @remembered

@@ -85,7 +85,6 @@ def pairs(inputs: list[Markup], targets: list[Markup], id: str | None = None) ->
     )
 
 
-@remembered
 def _shifted(scored: Scored) -> Markup:
     tokens, total = scored.found.tokens, len(scored.found.ranks)
     first = max(0, min(scored.at - 4, total - _PREFIX)) if total > 11 else 0
@@ -153,7 +152,6 @@ def _stats(found: Predictions) -> Markup:
     )
 
 
-@remembered
 def _position(scored: Scored) -> Markup:
     found, at = scored.found, scored.at
     first = max(0, at + 1 - _PREFIX)
