@@ -29,8 +29,7 @@ picker.sort_out(page)
 stop = lesson.current()
 ui.shell(header(page, stop is not None) + presenter.keys(), presenter.modes())
 
-startup.want()
-while not startup.ready.wait(0.05):
+while not startup.wait(0.2):
     ui.working("Starting torch and transformers")
 ui.done_working()
 

@@ -45,7 +45,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
         print("Anyone on this network can open it too: there is no password.", flush=True)
     if OPTIONS.browser:
         threading.Thread(target=webbrowser.open, args=[OPTIONS.own_address], daemon=True).start()
-    startup.begin(after_seconds=3)
+    startup.begin()
     yield
 
 

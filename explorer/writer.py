@@ -9,11 +9,14 @@ from core.models import Model
 from core.sampling import Sampler
 from core.tokens import Ids
 from explorer import jobs, ui
-from explorer.memo import MEMO, MISSING, remembered
+from explorer.memo import MEMO, MISSING, Memo
 from explorer.worker import Job, Rank
 
 _QUICK_TOKENS = 64
+_WORTH_STEPPING = 3  # further than this from a cached context, one pass is quicker
 _LOOK_AHEAD_SECONDS = 3.0
+# Apart from the shared memo, where a busy class's caches would push these small entries out.
+_LOG = Memo(50 * 10**6)
 
 
 class Entry(NamedTuple):
@@ -34,16 +37,14 @@ class Writer:
         known = len(written)
         while known and MEMO.get((self, written[:known])) is MISSING:
             known -= 1
-        context = MEMO.get((self, written[:known]))
-        if context is MISSING:
-            rank = Rank.QUICK if len(self.prompt) <= _QUICK_TOKENS else Rank.SLOW
-            ids = self.prompt + written[:known]
-            context = jobs.fetch(
-                Job(read, (self.model, ids, self.window), rank, (self, written[:known]))
-            )
+        if len(written) - known > _WORTH_STEPPING:
+            known = len(written)
+        ids = self.prompt + written[:known]
+        rank = Rank.QUICK if len(ids) <= _QUICK_TOKENS else Rank.SLOW
+        first = Job(read, (self.model, ids, self.window), rank, (self, written[:known]))
+        context: Context = jobs.fetch(first)
         for length in range(known + 1, len(written) + 1):
             context = jobs.fetch(self._step(context, written[:length]))
-        assert isinstance(context, Context)
         return context
 
     def entries(self, path: Path) -> list[Entry]:
@@ -55,10 +56,14 @@ class Writer:
                 report(length / len(ids))
         return entries
 
-    @remembered
     def _entry(self, written: Ids) -> Entry:
-        opinion = self.context(written[:-1]).next
-        return Entry(float(opinion.probs[written[-1]]), opinion.rank(written[-1]))
+        key = self.model.config.name_or_path, self.prompt, self.window, written
+        entry: Entry = _LOG.get(key)
+        if entry is MISSING:
+            opinion = self.context(written[:-1]).next
+            entry = Entry(float(opinion.probs[written[-1]]), opinion.rank(written[-1]))
+            _LOG.put(key, entry)
+        return entry
 
     def has_ended(self, path: Path) -> bool:
         return len(path) >= MAX_STEPS or bool(path and path[-1].token in self.model.end_ids)
@@ -67,6 +72,7 @@ class Writer:
         for _ in range(steps):
             if not self.has_ended(path):
                 path += (Move(self.context(ids_of(path)).next.draw(sampler, len(path)).token_id),)
+                self._entry(ids_of(path))
         return path
 
     def look_ahead(self, written: Ids) -> bool:

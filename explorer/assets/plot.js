@@ -1,8 +1,11 @@
 // <x-plot figure> draws a Plotly figure that Python built, in the page's colours and type size.
 
+// Plotly is large, so it loads after the page's first paint, while the server loads the model.
+let load;
 const loaded = new Promise((onload) => {
   const src = new URL("../plotly/plotly.min.js", import.meta.url);
-  document.head.append(Object.assign(document.createElement("script"), { src, onload }));
+  const script = Object.assign(document.createElement("script"), { src, onload });
+  load = () => setTimeout(() => document.head.append(script), 100);
 });
 
 const probe = document.body.appendChild(document.createElement("i"));
@@ -31,6 +34,7 @@ export function redrawAll() {
   const scale = root.matches(".presenting") && innerWidth > 900 ? 1.25 : 1;
   const key = `${root.dataset.scheme} ${scale}`;
   if (key === look.key) return;
+  if (!look.key) load();
   look = { key, scale, colours: {} };
   root.style.setProperty("--scale", scale);
   document.querySelectorAll("x-plot").forEach((plot) => plot.draw());
