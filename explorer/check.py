@@ -25,6 +25,9 @@ class Visitor:
 
     def __init__(self, page: str, settings: Mapping[str, Any]) -> None:
         self.app = AppTest.from_file(Path(__file__).with_name("app.py"), default_timeout=600)
+        self.app.query_params["text"] = ""  # a first, empty run makes the pages' addresses known
+        self.app.run().query_params.clear()
+        del self.app.session_state["visit"]
         self.app.query_params.update({name: str(value) for name, value in settings.items()})
         self.app.switch_page(str(PAGES[page].script)).run()
         blocks = (json.loads(block.proto.json) for block in self.app.get("bidi_component"))

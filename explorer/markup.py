@@ -1,5 +1,6 @@
 """Small pieces of HTML. Whatever is not already Markup is escaped, so a user's text stays text."""
 
+import html
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -35,7 +36,7 @@ def h(tag: str, /, *children: Any, **attributes: Any) -> Markup:
 def _attribute(value: Any) -> str:
     if isinstance(value, dict | list):
         value = json.dumps(value, separators=(",", ":"), allow_nan=False)
-    return str(value).replace("&", "&amp;").replace("'", "&#39;").replace("<", "&lt;")
+    return html.escape(str(value), quote=False).replace("'", "&#39;")  # JSON keeps its " short
 
 
 def _join(children: Iterable[Any]) -> str:

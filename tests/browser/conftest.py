@@ -1,0 +1,119 @@
+import os
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from benchmarks.harness import Server, free_port, launch_browser, settle
+from core import hub
+from explorer.models import LESSON_MODELS
+from explorer.state import query
+from tests.shared import SMOL
+
+
+class Tab:
+    """A page of the app. It fails its test on a script error, or a request to another host."""
+
+    def __init__(self, page, url):
+        self.page, self.url, self.faults = page, url, []
+        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        page.on("request", self._note)
+        page.route(
+            lambda address: urlsplit(address).hostname != "127.0.0.1", lambda route: route.abort()
+        )
+
+    def _note(self, request):
+        address = urlsplit(request.url)
+        if address.scheme.startswith("http") and (
+            address.hostname != "127.0.0.1" or "pic.png" in address.path
+        ):
+            self.faults.append(request.url)
+
+    def open(self, path="", **settings):
+        self.page.goto(f"{self.url}/{path}{query(settings)}")
+        return self.settled()
+
+    def settled(self):
+        settle(self.page)
+        return self
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name, exact=True).first.click()
+        return self.settled()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        return self.settled()
+
+    def type(self, text, name="text"):
+        self.page.fill(f"[name={name}]", str(text))
+        return self.press("Enter")
+
+    def pick(self, across, down, selector="[data-pick]"):
+        box = self.page.locator(f"{selector} .overlay").first.bounding_box()
+        self.page.mouse.click(box["x"] + across * box["width"], box["y"] + down * box["height"])
+        return self.settled()
+
+    def reload(self):
+        self.page.reload()
+        return self.settled()
+
+    def texts(self, selector):
+        return self.page.locator(selector).all_text_contents()
+
+    @property
+    def verdict(self):
+        return " ".join(self.texts(".verdict"))
+
+    @property
+    def message(self):
+        return " ".join(self.texts(".message p, .notes p"))
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        found = launch_browser(playwright)
+        if found is None:
+            way_out = (
+                "No browser: put Chromium or Chrome on PATH, or run `playwright install chromium`."
+            )
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(way_out)
+        yield found
+
+
+@pytest.fixture(scope="session")
+def no_hub():
+    """The environment of a machine whose models are cached, and which cannot reach the hub."""
+    for name in (*LESSON_MODELS, SMOL):
+        hub.fetch_weights(name)
+    return {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
+
+
+@pytest.fixture(scope="session")
+def server(no_hub):
+    with Server(env=no_hub) as running:
+        yield running
+    assert "Traceback" not in running.output, running.output
+
+
+@pytest.fixture
+def new_tab(browser):
+    """Opens a tab in a browser of its own."""
+    tabs = []
+
+    def opened(server, **options):
+        context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options)
+        tabs.append(Tab(context.new_page(), server.url))
+        return tabs[-1]
+
+    yield opened
+    for tab in tabs:
+        tab.page.context.close()
+    assert [fault for tab in tabs for fault in tab.faults] == []
+
+
+@pytest.fixture
+def tab(new_tab, server):
+    return new_tab(server)

@@ -1,0 +1,149 @@
+"""Each mishap ends in the right result, or in a message with the way out."""
+
+import os
+import shutil
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.harness import Server, free_port, wait_for_port
+from tests.browser.fake_hub import FakeHub
+from tests.shared import ROOT, SMOL, text_of
+
+PATIENT = {"timeout": 120_000}
+
+
+def test_a_first_run_whose_download_is_cut_short_and_whose_file_is_later_damaged(new_tab, tmp_path):
+    with FakeHub() as hub:
+        env = {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(tmp_path), "HF_HUB_DISABLE_XET": "1"}
+        with Server(env=env) as server:
+            tab = new_tab(server)
+            tab.page.goto(f"{server.url}/mask")
+            expect(tab.page.locator(".working")).to_contain_text("MB of 548 MB", **PATIENT)
+            expect(tab.page.locator(".verdict")).to_contain_text("may read 3 of the 6")
+            assert "needs 1 GiB" in new_tab(server).open("kv-cache").verdict
+            assert "1.5 GB download" in tab.texts("[name=model]")[0]
+            hub.broken = True
+            hub.resume.set()
+            expect(tab.page.locator(".message")).to_contain_text("Check the internet", **PATIENT)
+            hub.broken = False
+            tab.click("Try again").page.wait_for_selector(".heads svg", **PATIENT)
+            assert "download of 1.5 GB" in tab.open("parallel", model="gpt2-medium").message
+
+        (weights,) = tmp_path.glob("*/snapshots/*/model.safetensors")
+        os.truncate(weights.resolve(), 10**6)
+        with Server(env=env) as server:
+            tab = new_tab(server).open("parallel")
+            assert "weights are damaged" in tab.message and str(tmp_path) not in tab.message
+            assert "3.42" in tab.click("Try again").texts(".stat b")
+
+
+def test_no_network_on_the_first_run(new_tab, no_hub, tmp_path):
+    env = no_hub | {"HF_HUB_CACHE": str(tmp_path)}
+    with Server(env=env) as server:
+        tab = new_tab(server).open()
+        assert "Check the internet connection" in tab.message
+        assert "(B, T) = (1, 4)" in tab.click("Train", "link").verdict
+    checked = subprocess.run(
+        [sys.executable, "-m", "explorer", "check"],
+        cwd=ROOT,
+        env=os.environ | env,
+        capture_output=True,
+        text=True,
+    )
+    assert (
+        checked.returncode == 1
+        and "Not ready" in checked.stdout
+        and "Traceback" not in checked.stderr
+    )
+
+
+def test_a_port_in_use_ctrl_c_and_a_restart(new_tab, no_hub):
+    with Server(env=no_hub) as first:
+        second = Server(port=first.port)
+        assert second.process.wait(30) == 1 and "Try another --port" in second.output
+        tab = new_tab(first).open("decoding").click("Step").click("Force ␣French")
+        log = tab.texts(".log")
+        new_tab(first).open("train", view="twins").click("Start")
+        assert first.stop() in (0, 130) and "Traceback" not in first.output
+    with Server(env=no_hub, port=first.port):
+        expect(tab.page.locator(".stApp")).to_have_attribute(
+            "data-test-connection-state", "CONNECTED", **PATIENT
+        )
+        assert tab.settled().texts(".log") == log
+        assert len(tab.click("Step").texts(".log tbody tr")) == 3
+
+
+def test_the_back_button_goes_to_the_last_page_as_it_was(tab):
+    tab.open("mask").pick(0.5, 0.75).click("2 Masked").click("Parallel", "link").pick(0.5, 0.05)
+    tab.page.go_back()
+    expect(tab.page.locator(".verdict")).to_contain_text("␣heavy keeps its scores")
+    tab.page.go_forward()
+    expect(tab.page.locator(".verdict")).to_contain_text("1,614th")
+
+
+def test_changing_the_model_in_mid_play(tab):
+    tab.open("decoding").page.get_by_role("button", name="Fast").click()
+    tab.page.wait_for_selector(".log")
+    tab.page.select_option("[name=model]", SMOL)
+    assert tab.settled().texts(".log") == []
+    assert tab.click("Step").click("Step").texts(".prose b") == [" the capital"]
+
+
+def test_a_long_experiment_shows_progress_and_stops(tab):
+    tab.open("decoding").type(text_of(1_000)).page.get_by_role(
+        "button", name="Shrink the window"
+    ).click()
+    expect(tab.page.locator(".working progress[value]")).to_be_visible(**PATIENT)
+    tab.click("Stop")
+    assert tab.texts(".working") == [] and tab.page.locator(".why").is_visible()
+
+
+def test_no_old_picture_stays_beside_a_new_text(tab):
+    assert tab.open("mask", panel="leak").type("").texts("x-plot, .verdict") == []
+
+
+def test_two_copies_behind_nginx(new_tab, no_hub, tmp_path):
+    nginx = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    if nginx is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not installed.")
+    with Server(env=no_hub) as one, Server(env=no_hub) as two:
+        port, shipped = free_port(), (ROOT / "docs" / "nginx.conf").read_text()
+        for old, new in (
+            (":8501", f":{one.port}"),
+            (":8502", f":{two.port}"),
+            ("8080", f"127.0.0.1:{port}"),
+        ):
+            shipped = shipped.replace(old + ";", new + ";")
+        folders = "".join(
+            f"{kind}_temp_path {kind}; "
+            for kind in ("client_body", "fastcgi", "uwsgi", "scgi", "proxy")
+        )
+        logging = (
+            "log_format copy '$uri $upstream_addr'; access_log access.log copy; proxy_buffering "
+            "off;"
+        )
+        (tmp_path / "nginx.conf").write_text(
+            f"daemon off; pid pid; events {{}} http {{ {folders} {logging} {shipped} }}"
+        )
+        proxy = subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "error.log"])
+        try:
+            wait_for_port(port, proxy)
+            tab = new_tab(SimpleNamespace(url=f"http://127.0.0.1:{port}"))
+            log = (
+                tab.open("decoding", temperature=1)
+                .click("Step")
+                .click("Step")
+                .texts(".log, .verdict")
+            )
+            (used,) = {
+                line.split()[-1] for line in (tmp_path / "access.log").read_text().splitlines()
+            }
+            (one if used.endswith(f":{one.port}") else two).stop()
+            assert tab.reload().texts(".log, .verdict") == log
+        finally:
+            proxy.terminate()
+            proxy.wait()

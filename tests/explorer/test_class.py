@@ -1,0 +1,81 @@
+"""Several students on a real server, over Streamlit's own protocol."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
+
+import psutil
+import pytest
+
+from benchmarks.harness import Server
+from benchmarks.in_class import lecture
+from benchmarks.student import Student
+from explorer.trainer import MAX_RUNNING
+from tests.shared import text_of
+
+
+@pytest.fixture(scope="module")
+def server():
+    with Server() as running:
+        yield running
+    assert "Traceback" not in running.output, running.output
+
+
+def run(coroutine):
+    """In a thread of its own: Playwright may hold this one's event loop."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()
+
+
+def test_it_listens_on_loopback_only(server):
+    sockets = psutil.Process(server.process.pid).net_connections()
+    assert [s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN] == ["127.0.0.1"]
+
+
+def test_each_student_gets_their_own_right_answer(server):
+    room = run(lecture(server.port, students=12, every=0.05, turns=6))
+    assert len(room.times) == 72 and room.written and room.weighed
+    room.check()
+
+
+def test_a_click_s_data_stays_small_for_a_long_text(server):
+    async def click():
+        async with Student(server.port, "mask", stage="weights") as student:
+            await student.act(text=text_of(1024))
+            before = student.received_bytes
+            await student.act(row=700, layer=3)
+            return student.received_bytes - before
+
+    assert run(click()) < 250_000
+
+
+def test_training_is_bounded_and_ends_when_its_visitor_leaves(server):
+    async def crowd():
+        async with Student(server.port, "train", view="twins") as late:
+            async with AsyncExitStack() as stack:
+                for _ in range(MAX_RUNNING):
+                    student = await stack.enter_async_context(
+                        Student(server.port, "train", view="twins", layers=4, width=128, context=64)
+                    )
+                    await student.act(do="start")
+                await late.act(do="start")
+                assert "Please wait" in late.html and "x-tick" not in late.html
+            for _ in range(20):
+                await asyncio.sleep(0.25)
+                await late.act(do="start")
+                if "x-tick" in late.html:
+                    return True
+        return False
+
+    assert run(crowd())
+
+
+def test_what_a_component_sends_is_checked_like_a_link(server):
+    async def misbehave():
+        async with Student(server.port, "mask") as student:
+            await student.act(row=[1], layer={"a": 1}, stage=7, text="a " * 2_500_000, **{"<b>": 1})
+            assert "over 50,000 characters" in student.html
+            await student.act(text=None, row=-1, model="../..")
+            return student.verdict
+
+    assert "may read 3 of the 6" in run(misbehave())

@@ -1,0 +1,33 @@
+import gc
+import weakref
+
+import pytest
+
+from core.catalog import CATALOG, GPT2
+from explorer import library
+from explorer.cli import OPTIONS
+from tests.shared import PYTHIA
+
+
+@pytest.fixture(autouse=True)
+def small_budget(monkeypatch):
+    monkeypatch.setattr(library, "_loans", {})
+    monkeypatch.setattr(OPTIONS, "memory_bytes", 800 * 10**6)
+
+
+def loaded(listing):
+    loan = library.borrow(listing)
+    assert loan.ended.wait(300)
+    return loan
+
+
+def test_the_least_recently_used_model_makes_room():
+    first = weakref.ref(loaded(CATALOG[PYTHIA]).model)
+    assert first() is not None
+    assert loaded(GPT2).model
+    gc.collect()
+    assert first() is None
+
+
+def test_a_model_over_the_budget_is_refused_with_the_way_out():
+    assert "--memory" in str(loaded(CATALOG["openai-community/gpt2-medium"]).error)

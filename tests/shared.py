@@ -1,0 +1,47 @@
+"""What many tests use: real models, plain transformers as the oracle, and texts."""
+
+import json
+from functools import lru_cache
+from pathlib import Path
+
+import torch
+from transformers import AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer
+
+import core
+from core import hub
+from core.catalog import BERT, CATALOG, GPT2
+
+ROOT = Path(__file__).parent.parent
+SMOL = "HuggingFaceTB/SmolLM2-135M"
+PYTHIA = "EleutherAI/pythia-70m"
+MODERN = "answerdotai/ModernBERT-base"
+ROBOT = "The robot lifted the heavy ball"
+CAT = "The cat sat on the mat and looked out the window"
+FRANCE = "The capital of France is"
+AWKWARD = json.loads((ROOT / "tests" / "awkward_inputs.json").read_bytes())
+
+load = lru_cache(maxsize=5)(core.load_model)
+
+
+@lru_cache(maxsize=3)
+def plain(name=GPT2.name):
+    auto = AutoModelForCausalLM if CATALOG[name].causal else AutoModelForMaskedLM
+    network = auto.from_pretrained(
+        hub.fetch_weights(name), dtype=torch.float32, attn_implementation="eager"
+    )
+    return network.requires_grad_(False)
+
+
+@lru_cache
+def tokenizer(name=GPT2.name):
+    return AutoTokenizer.from_pretrained(hub.fetch_config(name))
+
+
+def plain_pass(name, text, **options):
+    ids = tokenizer(name)(text, return_tensors="pt").input_ids
+    return plain(name)(ids, output_attentions=True, **options)
+
+
+def text_of(length, name=GPT2.name):
+    """A text that the model reads as exactly `length` tokens."""
+    return " the" * (length - 2 * (name in (BERT.name, MODERN)))
