@@ -21,7 +21,7 @@ class Student:
     def __init__(self, port: int, page: str, **settings: Any) -> None:
         self._address = f"ws://127.0.0.1:{port}/_stcore/stream"
         self._page, self._query = page, query(settings).removeprefix("?")
-        self._seq, self._shell = 0, ""
+        self._seq, self._shell, self._visit = 0, "", ""
         self._blocks: dict[str, str] = {}
         self._painted = asyncio.Event()
         self.received_bytes = 0
@@ -46,7 +46,9 @@ class Student:
     async def act(self, **changes: Any) -> float:
         """Change settings. Returns the milliseconds until the whole page has come back."""
         self._seq += 1
-        return await self._rerun({"action": {"seq": self._seq, "set": changes}})
+        return await self._rerun(
+            {"action": {"visit": self._visit, "seq": self._seq, "set": changes}}
+        )
 
     @property
     def html(self) -> str:
@@ -86,7 +88,7 @@ class Student:
             block = message.delta.new_element.bidi_component
             key = block.id.split("-", 2)[-1]
             if key == "shell":
-                self._shell = block.id
+                self._shell, self._visit = block.id, json.loads(block.json)["visit"]
             elif key and key != "frames" and (data := json.loads(block.json))["seq"] == self._seq:
                 self._blocks[key] = data["html"]
                 if key in ("notes", "crash"):  # the last block of a page

@@ -29,9 +29,10 @@ picker.sort_out(page)
 stop = lesson.current()
 ui.shell(header(page, stop is not None) + presenter.keys(), presenter.modes())
 
-while not startup.wait(0.2):
-    ui.working("Starting torch and transformers")
-ui.done_working()
+if not startup.ready.is_set():
+    while not startup.wait(0.2):
+        ui.working("Starting torch and transformers")
+    st.rerun()  # now the picker can say which models need a download
 
 try:
     ui.show(lesson.card(stop) if stop else None, key="lesson")

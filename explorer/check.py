@@ -42,7 +42,7 @@ class Visitor:
 
 def check() -> bool:
     logging.getLogger("streamlit.runtime.scriptrunner_utils.script_run_context").disabled = True
-    problems = [problem for name in LESSON_MODELS for problem in _fetch(name)]
+    problems = next(filter(None, map(_fetch, LESSON_MODELS)), [])
     visits: dict[str, tuple[str, dict[str, str]]] = {
         page.title: (path, {}) for path, page in PAGES.items()
     }

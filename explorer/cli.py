@@ -10,6 +10,8 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import NoReturn
 
+import click
+
 from core.catalog import CATALOG, Listing, full_name
 from core.errors import InputError
 
@@ -105,7 +107,8 @@ def _serve(host: str, wanted_port: int | None) -> None:
     sys.setswitchinterval(0.001)  # a finished picture should not queue behind another script
     server = str(Path(__file__).with_name("server.py"))
     flags = [f"--server.address={host}", f"--server.port={port}"]
-    streamlit(["run", server, *flags], standalone_mode=False)
+    with suppress(click.Abort):  # Ctrl-C
+        streamlit(["run", server, *flags], standalone_mode=False)
 
 
 def _free_port(host: str, wanted: int | None) -> int:

@@ -8,6 +8,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from secrets import token_hex
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
@@ -25,7 +26,7 @@ _ACROSS_PAGES = {"model", "bert", "present", "stop", "answers"}
 _NOT_IN_LINKS = {"share", "shown", "do", "more", "walked", "corpus"}
 MAX_PASTE_CHARS = 2_000_000
 _FILE_SIZED = {"corpus", "config"}
-_STEPS = "steps", "walked", "branches"
+_STEPS = "steps", "more", "walked", "branches"
 _OUTDATED_BY = {
     "text": (
         *_STEPS,
@@ -48,6 +49,7 @@ _OUTDATED_BY = {
 
 @dataclass
 class Visit:
+    id: str = field(default_factory=lambda: token_hex(4))
     page: str | None = None
     seq: int = 0  # the number of the last action taken in
     shared: dict[str, str] = field(default_factory=dict)
@@ -62,15 +64,16 @@ class Visit:
 
 def visit() -> Visit:
     """Reading the session is also where Streamlit stops a run that a newer click has replaced."""
-    found: Visit = st.session_state.setdefault("visit", Visit())
+    if (found := st.session_state.get("visit")) is None:
+        found = st.session_state["visit"] = Visit()
+    assert isinstance(found, Visit)
     return found
 
 
 def begin(page: str, action: Any) -> str | None:
     """Take in the address and the browser's last action. Returns a page to go to, if asked."""
     now, address = visit(), st.query_params.to_dict()
-    first, moved = now.page is None, now.page != page
-    now.page = page
+    moved, now.page = now.page != page, page
     # The browser may send back an address that this session has already moved on from.
     if address and (moved or address not in now.addresses):
         now.pages[page] = {name: raw for name, raw in now.store("").items() if name == "corpus"}
@@ -78,12 +81,13 @@ def begin(page: str, action: Any) -> str | None:
         now.addresses.append(address)
         if take("too_long"):
             note("That view was too long to fit in a link, so this is the page's start.")
-    seq = action.get("seq") if isinstance(action, dict) else None
-    if not isinstance(seq, int) or seq <= now.seq:
+    # After a restart, the browser repeats its last action, whose result the address already holds.
+    if not isinstance(action, dict) or action.get("visit") != now.id:
+        return None
+    seq, changes = action.get("seq"), action.get("set")
+    if not (isinstance(seq, int) and seq > now.seq and isinstance(changes, dict)):
         return None
     now.seq = seq
-    if first or not isinstance(changes := action.get("set"), dict):
-        return None  # after a restart, the address already holds that action's result
     now.notes.clear()
     target = action.get("page")
     if isinstance(target, str) and target in PAGES:
@@ -105,14 +109,13 @@ def open_page(page: str, settings: Mapping[str, Any], reset: bool) -> None:
 def _take(changes: Mapping[str, Any], outdate: bool) -> set[str]:
     now = visit()
     named = {k: v for k, v in changes.items() if re.fullmatch("[a-z_]{1,16}", k)}
-    for name, value in named.items() if outdate else ():
-        if now.store(name).get(name) != value:
-            put(**dict.fromkeys(_OUTDATED_BY.get(name, ())))
-            if name == "model":  # token ids mean nothing to another model, on whichever page
-                for settings in now.pages.values():
-                    for stale in _OUTDATED_BY[name]:
-                        settings.pop(stale, None)
-    put(**named)
+    for name, value in named.items():  # in the order in which the visitor made them
+        if outdate and now.store(name).get(name) != value:
+            # Token ids mean nothing to another model, on whichever page they are.
+            for settings in now.pages.values() if name == "model" else [now.store("")]:
+                for outdated in _OUTDATED_BY.get(name, ()):
+                    settings.pop(outdated, None)
+        put(**{name: value})
     return set(named)
 
 

@@ -49,7 +49,8 @@ def begin() -> None:
 
 def shell(header: Markup, modes: list[str]) -> None:
     """The page's header. It also carries the browser's actions back."""
-    data = {"html": header, "seq": state.visit().seq, "modes": modes}
+    now = state.visit()
+    data = {"html": header, "seq": now.seq, "visit": now.id, "modes": modes}
     _run.mount(key="shell", data=data, on_action_change=lambda: None)
     _run.status = st.empty()
 

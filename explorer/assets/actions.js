@@ -5,6 +5,7 @@ const TYPING_PAUSE_MS = 600;
 const DRAG_PAUSE_MS = 150;
 
 let send = () => {};
+let visit;
 let latest = 0; // the number of the newest action
 let taken = 0; // the newest that the server has taken in
 let unsent = {}; // changes that it may not have seen
@@ -13,10 +14,11 @@ let timer;
 let playing = null; // the button that is being pressed over and over
 const queued = [];
 
-export function connect(setStateValue, seq) {
-  send = (action) => setStateValue("action", action);
-  taken = Math.max(taken, seq);
-  latest = Math.max(latest, taken);
+export function connect(setStateValue, shell) {
+  if (visit !== shell.visit) taken = latest; // a restarted server will never answer older actions
+  visit = shell.visit;
+  send = (action) => setStateValue("action", { ...action, visit });
+  taken = Math.max(taken, shell.seq);
   if (taken === latest) unsent = {};
 }
 
@@ -38,19 +40,20 @@ export function act(set, { page, pause = 0 } = {}) {
   for (const fresh of frame ? [...parse(frame).children] : []) {
     const old = document.getElementById(fresh.id);
     if (!old) continue;
-    old.closest(".view").html = null;
+    Object.assign(old.closest(".view"), { html: null, seq: latest + 1 });
     patch(old, fresh);
   }
+  for (const [name] of pairs) delete unsent[name]; // the server applies changes in their order
   unsent = page === undefined ? { ...unsent, ...set } : set;
   const action = { seq: ++latest, set: unsent, page };
   delete document.documentElement.dataset.settled;
   clearTimeout(timer);
   if (frame) timer = setTimeout(send, pause || 20, action); // paint first
   else send(action);
-  return Boolean(frame);
 }
 
 export function painted(root) {
+  root.seq = latest;
   for (const input of root.querySelectorAll("[data-value]")) {
     const value = input.dataset.value;
     const cut = input.dataset.limit && value.length >= input.dataset.limit;
@@ -67,20 +70,21 @@ export function painted(root) {
     }
   }
   if (root.querySelector("[data-play]")) {
-    root.waiting = false;
     showPlaying();
-    if (queued.length) press(document.getElementById(queued.shift()));
+    for (const id of queued.splice(0)) press(document.getElementById(id));
   }
 }
 
-// A step is relative to what is on screen, so a press that comes before the picture waits for it.
-export function press(button) {
-  if (!button || button.ariaDisabled === "true") return false;
-  const root = button.closest(".view");
-  if (root.waiting && button.id) return queued.push(button.id);
-  const shown = act(JSON.parse(button.dataset.set), { page: button.dataset.page });
-  root.waiting = !shown && button.hasAttribute("data-relative");
-  return true;
+const isBehind = (element) => element.closest(".view").seq < latest;
+
+// A step continues the text on screen, so a press that comes before the picture waits for it.
+function press(button) {
+  if (!button) return false;
+  const set = JSON.parse(button.dataset.set ?? "null");
+  const stepping = button.closest("#transport") || "steps" in (set ?? {});
+  if (stepping && isBehind(button)) return button.id && queued.push(button.id);
+  if (set) act(set, { page: button.dataset.page });
+  return Boolean(set);
 }
 
 function play(button) {
@@ -90,7 +94,7 @@ function play(button) {
     const { play: target, ms } = button.dataset;
     const tick = () => {
       const step = document.getElementById(target);
-      if (!step?.closest(".view").waiting && !press(step)) play(null);
+      if (!step || (!isBehind(step) && !press(step))) play(null);
     };
     playing = { target, timer: setInterval(tick, ms) };
     tick();
@@ -105,7 +109,7 @@ function showPlaying() {
 }
 
 document.addEventListener("click", (event) => {
-  const button = event.target.closest?.("[data-set], [data-play], .verdict");
+  const button = event.target.closest?.("[data-set], #transport button, .verdict");
   if (!button || event.ctrlKey || event.metaKey || event.shiftKey) return;
   if (button.matches(".verdict")) {
     return button.matches(".veil-verdicts:not(.in-lesson) *") && act({ shown: 1 });
@@ -123,6 +127,7 @@ function submit(input) {
   input.dataset.value = input.value;
   input.closest(".view").html = null;
   if (input.name === "text" || input.name === "model") play(null);
+  queued.length = 0;
   const value = input.value.slice(0, input.dataset.limit ?? 1000).toWellFormed();
   act({ [input.name]: input.type === "number" && !value ? null : value }, { pause: DRAG_PAUSE_MS });
 }

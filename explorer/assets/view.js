@@ -25,7 +25,7 @@ let path;
 
 export default function view({ data, parentElement, setStateValue }) {
   if (data.modes) {
-    connect(setStateValue, data.seq);
+    connect(setStateValue, data);
     document.documentElement.className = data.modes.join(" ");
     document.documentElement.dataset.scheme = getComputedStyle(parentElement).colorScheme;
     redrawAll();
@@ -40,6 +40,5 @@ export default function view({ data, parentElement, setStateValue }) {
     root.className = "view";
   }
   if (root.html !== data.html) morph(root, (root.html = data.html));
-  root.dataset.seq = data.seq;
   painted(root);
 }

@@ -142,7 +142,6 @@ def _transport(now: Moment) -> Markup:
             label,
             id=id,
             data_set=sets,
-            data_relative=True,
             aria_disabled=None if sets else "true",
             aria_keyshortcuts=key,
             title=f"Key: {key.removeprefix('Arrow')}",

@@ -1,21 +1,17 @@
 """The lesson, links, presenting, and use without a mouse or a wide screen."""
 
-import subprocess
-import sys
-
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
+from benchmarks.harness import Server
 from explorer.lesson import STOPS
 from explorer.site import PAGES
-from tests.shared import AWKWARD, ROOT
+from tests.shared import AWKWARD
 
 
 def test_after_check_the_whole_lesson_runs_with_no_network(tab):
-    checked = subprocess.run(
-        [sys.executable, "-m", "explorer", "check"], cwd=ROOT, capture_output=True, text=True
-    )
-    assert checked.returncode == 0 and "Ready" in checked.stdout, checked.stdout + checked.stderr
+    checking = Server("check")
+    assert checking.process.wait(300) == 0 and "Ready" in checking.output, checking.output
 
     tab.open().click("Lesson")
     for number, stop in enumerate(STOPS.values(), 1):

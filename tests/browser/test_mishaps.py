@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 from types import SimpleNamespace
 
 import pytest
@@ -43,22 +42,13 @@ def test_a_first_run_whose_download_is_cut_short_and_whose_file_is_later_damaged
 
 def test_no_network_on_the_first_run(new_tab, no_hub, tmp_path):
     env = no_hub | {"HF_HUB_CACHE": str(tmp_path)}
+    checking = Server("check", env=env)
     with Server(env=env) as server:
         tab = new_tab(server).open()
         assert "Check the internet connection" in tab.message
         assert "(B, T) = (1, 4)" in tab.click("Train", "link").verdict
-    checked = subprocess.run(
-        [sys.executable, "-m", "explorer", "check"],
-        cwd=ROOT,
-        env=os.environ | env,
-        capture_output=True,
-        text=True,
-    )
-    assert (
-        checked.returncode == 1
-        and "Not ready" in checked.stdout
-        and "Traceback" not in checked.stderr
-    )
+    assert checking.process.wait(120) == 1
+    assert "Not ready" in checking.output and "Traceback" not in checking.output
 
 
 def test_a_port_in_use_ctrl_c_and_a_restart(new_tab, no_hub):

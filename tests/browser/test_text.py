@@ -43,9 +43,9 @@ def test_awkward_text(tab, name, path):
         assert tab.page.locator(".view :is(img, br, a:not([data-page]))").count() == 0
         if path == "mask" and not tab.message:
             labels = core.tokenize(load(name), text).labels
-            assert tab.page.locator("x-plot").first.locator(".ytick").all_text_contents() == list(
-                labels
-            )
+            plot = tab.page.locator("x-plot").first
+            assert plot.evaluate("(plot) => plot.figure.table.rows") == list(labels)
+            assert len(labels) > 32 or plot.locator(".ytick").all_text_contents() == list(labels)
 
 
 def downloaded(tab, name):
@@ -59,7 +59,7 @@ def rows(data):
 
 
 def test_exports(tab, gpt):
-    text = '=SUM(A1:A3)+1,"2"@home<b>-猫'
+    text = '=SUM(A1)+1,"2"@x<b>-猫'
     labels = list(core.tokenize(gpt, text).labels)
     tab.open("mask", text=text, stage="weights")
     assert downloaded(tab, "PNG").startswith(b"\x89PNG")

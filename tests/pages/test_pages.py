@@ -91,7 +91,7 @@ def test_awkward_text_breaks_no_experiment(text):
 def test_text_at_the_edges(page):
     assert visit(page, text="").problems == ["Type a few words to begin."]
     assert "at most 1,024" in visit(page, text=text_of(1025)).problems[0]
-    assert "characters long" in visit(page, text="a " * 2_500_000).problems[0]
+    assert "characters long" in visit(page, text="a " * 30_000).problems[0]
     assert visit(page, text=text_of(1024)).problems == []
     assert bool(visit(page, text="Hello").problems) == (page == "parallel")
 
