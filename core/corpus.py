@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pydoc_data.topics import topics
+from unicodedata import normalize
 
 import numpy as np
 import torch
@@ -56,9 +57,11 @@ def read_text(data: bytes) -> str:
     """An uploaded file's text."""
     if len(data) > 4 * MAX_TRAINING_CHARS:
         raise InputError(_TOO_LONG)
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    text = from_bytes(data, cp_isolation=_ENCODINGS).best()
     if text is None or _BINARY.search(str(text)):
         raise InputError(_NOT_TEXT)
+    if str(text).startswith("{\\rtf"):
+        raise InputError("This is rich text (RTF). Save it as plain text, then upload it again.")
     return str(text)
 
 
@@ -66,7 +69,7 @@ def read_corpus(text: str) -> Corpus:
     """A text, checked to be fit for training."""
     if _BINARY.search(text):
         raise InputError(_NOT_TEXT)
-    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    text = re.sub("\r\n?", "\n", normalize("NFC", text.removeprefix("\ufeff")))
     if len(text) > MAX_TRAINING_CHARS:
         raise InputError(_TOO_LONG)
     if len(text) < MIN_TRAINING_CHARS:

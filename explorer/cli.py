@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import click
+import psutil
 
 from core.catalog import CATALOG, Listing, full_name
 from core.errors import InputError
@@ -22,7 +23,7 @@ DEFAULT_PORT = 8501
 class Options:
     """How this server was started."""
 
-    address: str = ""  # where students find it; empty if only this computer can
+    class_addresses: list[str] = field(default_factory=list)  # none if it listens on loopback
     own_address: str = ""
     browser: bool = False
     device: str | None = None
@@ -50,6 +51,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("USE_HUB_KERNELS", "0")  # transformers would fetch code for some models
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     # torch's threads spin while they wait for each other, which starves the web server's.
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
@@ -100,7 +102,8 @@ def _serve(host: str, wanted_port: int | None) -> None:
     named = f"[{host}]" if ":" in host else host
     OPTIONS.own_address = f"http://{'localhost' if listening.is_unspecified else named}:{port}"
     if not listening.is_loopback:
-        OPTIONS.address = f"http://{_own_ip() if listening.is_unspecified else named}:{port}"
+        names = _own_ips() if listening.is_unspecified else [named]
+        OPTIONS.class_addresses = [f"http://{name}:{port}" for name in names]
 
     from streamlit.web.cli import main as streamlit
 
@@ -124,9 +127,18 @@ def _free_port(host: str, wanted: int | None) -> int:
     )
 
 
-def _own_ip() -> str:
-    """This machine's address on its network. Connecting a UDP socket sends nothing."""
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe, suppress(OSError):
-        probe.connect(("192.0.2.1", 9))  # reserved for documentation: only the route is looked up
-        return str(probe.getsockname()[0])
-    return socket.gethostname()
+def _own_ips() -> list[str]:
+    """This machine's addresses on its networks, with the kind that Wi-Fi usually gives first."""
+    up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
+    found = [
+        a.address
+        for name in up
+        for a in psutil.net_if_addrs().get(name, ())
+        if a.family == socket.AF_INET
+    ]
+    usable = [
+        ip for ip in found if not (ip_address(ip).is_loopback or ip_address(ip).is_link_local)
+    ]
+    return sorted(usable, key=lambda ip: (not ip.startswith(("192.168.", "10.")), ip)) or [
+        socket.gethostname()
+    ]

@@ -1,6 +1,6 @@
 """What stands above every page: navigation, title, model pickers, sharing and presenting."""
 
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 import segno
 import streamlit as st
@@ -45,8 +45,14 @@ def header(page: Page, in_lesson: bool) -> Markup:
     )
 
 
+def _is_local(address: str) -> bool:
+    return urlsplit(address).hostname in ("localhost", "127.0.0.1", "::1")
+
+
 def _share(page: Page) -> Markup:
-    link = urljoin(OPTIONS.address or st.context.url or "/", page.path or ".")
+    here = st.context.url or OPTIONS.own_address
+    base = next(iter(OPTIONS.class_addresses), here) if _is_local(here) else here
+    link = urljoin(base, page.path or ".")
     link += state.query({k: v for k, v in state.settings().items() if k != "present"})
     if not state.fits_in_link():
         body = caption("This view is too long to fit in a link. Shorten the text to share it.")
@@ -55,12 +61,11 @@ def _share(page: Page) -> Markup:
         if len(link) <= MAX_QR_CHARS:
             image = segno.make(link, error="l", micro=False).svg_data_uri(light="#fff", border=3)
             qr = h("img", src=image, alt="QR code of the link")
-        local = "//localhost" in link or "//127." in link
         body = join(
             qr,
             h("input", type="text", readonly=True, data_value=link, aria_label="Link", id="link"),
             h("button.button.primary", "Copy link", data_copy="link"),
-            local
+            _is_local(link)
             and caption("It opens on this computer only. To serve a class, start with --host."),
             state.text("source") == "own" and caption("Your own training text is not in the link."),
         )

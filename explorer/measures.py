@@ -152,7 +152,7 @@ def temperature(stop: Stop) -> Measured:
 
 def trailing_space(stop: Stop) -> Measured:
     plain, spaced = _after(stop.setup["text"]), _after(stop.after["text"])
-    before, after = (context.next.probs[_token_after(plain, "away")] for context in (plain, spaced))
+    before, after = (context.next.probs[plain.next.order[0]] for context in (plain, spaced))
     return "gone" if after < before / 10 else "same", {
         "before": percent(before),
         "after": percent(after),

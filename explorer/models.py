@@ -31,10 +31,6 @@ def vocabulary(listing: Listing) -> Vocabulary:
     return loan.vocabulary
 
 
-def is_loaded(listing: Listing) -> bool:
-    return library.borrow(listing).model is not None
-
-
 def _wait(listing: Listing, arrived: Callable[[library.Loan], object]) -> library.Loan:
     agreed = state.text("do") == f"fetch {listing.name}"
     if agreed:

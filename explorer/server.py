@@ -40,8 +40,8 @@ def own_host_only(inner: ASGIApp) -> ASGIApp:
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     print(f"GPT Explorer is at {OPTIONS.own_address} (Ctrl-C stops it)", flush=True)
-    if OPTIONS.address:
-        print(f"Students open {OPTIONS.address}", flush=True)
+    if OPTIONS.class_addresses:
+        print("Students open", " or ".join(OPTIONS.class_addresses), flush=True)
         print("Anyone on this network can open it too: there is no password.", flush=True)
     if OPTIONS.browser:
         threading.Thread(target=webbrowser.open, args=[OPTIONS.own_address], daemon=True).start()

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from secrets import token_hex
 from typing import Any, TypeVar
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -75,7 +75,8 @@ def begin(page: str, action: Any) -> str | None:
     now, address = visit(), st.query_params.to_dict()
     moved, now.page = now.page != page, page
     # The browser may send back an address that this session has already moved on from.
-    if address and (moved or address not in now.addresses):
+    kept_here = "too_long" in address and now.store("")
+    if address and (moved or address not in now.addresses) and not kept_here:
         now.pages[page] = {name: raw for name, raw in now.store("").items() if name == "corpus"}
         now.fresh = _take(address, outdate=False)
         now.addresses.append(address)
@@ -191,7 +192,7 @@ def settings() -> dict[str, str]:
 
 
 def query(values: Mapping[str, Any]) -> str:
-    return "?" + urlencode(values, quote_via=quote, safe="/", errors="replace") if values else ""
+    return "?" + urlencode(values, safe="/", errors="replace") if values else ""
 
 
 def fits_in_link() -> bool:

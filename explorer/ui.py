@@ -51,6 +51,7 @@ def shell(header: Markup, modes: list[str]) -> None:
     """The page's header. It also carries the browser's actions back."""
     now = state.visit()
     data = {"html": header, "seq": now.seq, "visit": now.id, "modes": modes}
+    data["scene"] = f"{now.page} {now.shared.get('stop')}"  # a new one starts at the top
     _run.mount(key="shell", data=data, on_action_change=lambda: None)
     _run.status = st.empty()
 

@@ -8,6 +8,8 @@ from core.errors import InputError
 from explorer import controls, state, ui
 from explorer.markup import h
 
+_MOST_SHOWN = 20_000
+
 
 def paste_or_upload(name: str, what: str, read: Callable[[bytes], str]) -> str:
     """The text in the box. An upload replaces it, unless the file cannot be read."""
@@ -24,12 +26,12 @@ def paste_or_upload(name: str, what: str, read: Callable[[bytes], str]) -> str:
     text = state.text(name)
     pasting, uploading = st.columns([3, 2])
     with pasting:
-        ui.show(
-            h(
-                "div.paste",
-                controls.text_box(name, f"Paste {what}", text, state.MAX_PASTE_CHARS, rows=3),
-            )
-        )
+        if len(text) <= _MOST_SHOWN:
+            box = controls.text_box(name, f"Paste {what}", text, state.MAX_PASTE_CHARS, rows=3)
+        else:  # it would travel to the browser again with every click
+            start = h("p.prose", f"{text[:120]}… ({len(text):,} characters)")
+            box = start + controls.button("Use another", "small", **{name: None})
+        ui.show(h("div.paste", box))
     uploading.file_uploader(
         f"Or upload {what}", key=key, on_change=take_upload, label_visibility="collapsed"
     )

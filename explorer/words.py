@@ -128,12 +128,12 @@ def token_hints(*texts: "Tokens") -> Markup:
     if any(len(tokens) > 1 and not tokens.labels[-1].strip("␣") for tokens in texts):
         hints += hint(
             "**Your text ends with a space**, which became a token of its own. Most words carry "
-            "their space in front, so the model has rarely seen this, and its guesses look odd."
+            "their space in front, so they hardly fit any more, and the guesses look odd."
         )
     if "partial" in kinds:
         hints += hint(
-            "**Some tokens are pieces of a character.** The vocabulary lacks the whole character, "
-            "so it is spelled in bytes: [1/3] marks the first of three pieces."
+            "**Some tokens are pieces of a character.** The tokenizer has spelled that character "
+            "in bytes: [1/3] marks the first of three pieces."
         )
     if "unknown" in kinds:
         hints += hint(

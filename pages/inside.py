@@ -1,8 +1,10 @@
 """Inside the model: what happens between the text and the probabilities?"""
 
 from explorer import controls, models, picker, samples, ui
+from explorer.markup import h
 from explorer.panels import panels
-from explorer.views import inside, inside_experiments, inside_stages
+from explorer.views import inside, inside_experiments, inside_layer
+from explorer.views.inside_stages import OUTER
 from explorer.words import token_hints
 
 EXAMPLES = {
@@ -28,14 +30,13 @@ ui.show(box)
 
 seen = inside.follow(models.gpt(), text)
 ui.show(inside.flow(seen), inside.summary(seen))
-ui.show(inside_stages.opened(seen, text), token_hints(seen.traced.tokens))
+stage = OUTER[seen.stage](seen) if seen.stage in OUTER else inside_layer.opened(seen, text)
+ui.show(h("div.opened", stage), token_hints(seen.traced.tokens))
 
 
 def code() -> samples.Sample:
-    guesses, row = seen.traced.guesses, seen.at - seen.traced.positions.start
-    return samples.next_token(
-        picker.chosen(), text, seen.at, guesses.top_ids[row, 0], guesses.top_probs[row, 0]
-    )
+    ((token, _, probability),) = seen.guesses(1)
+    return samples.next_token(picker.chosen(), text, seen.at, token, probability)
 
 
 experiments = {

@@ -5,7 +5,6 @@ const TYPING_PAUSE_MS = 600;
 const DRAG_PAUSE_MS = 150;
 
 let send = () => {};
-let visit;
 let latest = 0; // the number of the newest action
 let taken = 0; // the newest that the server has taken in
 let unsent = {}; // changes that it may not have seen
@@ -15,8 +14,10 @@ let playing = null; // the button that is being pressed over and over
 const queued = [];
 
 export function connect(setStateValue, shell) {
-  if (visit !== shell.visit) taken = latest; // a restarted server will never answer older actions
-  visit = shell.visit;
+  const { visit } = shell;
+  const { dataset } = document.documentElement;
+  if (dataset.visit !== visit) taken = latest; // a restarted server will never answer older actions
+  dataset.visit = visit;
   send = (action) => setStateValue("action", { ...action, visit });
   taken = Math.max(taken, shell.seq);
   if (taken === latest) unsent = {};

@@ -21,7 +21,7 @@ history.pushState = (state, title, url) =>
     ? history.replaceState(state, title, url)
     : push(state, title, url);
 
-let path;
+let scene;
 
 export default function view({ data, parentElement, setStateValue }) {
   if (data.modes) {
@@ -29,8 +29,8 @@ export default function view({ data, parentElement, setStateValue }) {
     document.documentElement.className = data.modes.join(" ");
     document.documentElement.dataset.scheme = getComputedStyle(parentElement).colorScheme;
     redrawAll();
-    if (path !== location.pathname) parentElement.closest("main")?.scrollTo(0, 0);
-    path = location.pathname;
+    if (scene !== data.scene) parentElement.closest("main").scrollTo(0, 0);
+    scene = data.scene;
   }
   if (isStale(data.seq)) return;
   if (data.frames) return offerFrames(data.frames);

@@ -170,7 +170,7 @@ def _writing(stage: str, cells: Array, blocked: Array, strength: Array) -> list[
         return [*traces, written(~blocked, "✓", var("on-strong"), font, 0)]
     if numbered:
         numbers = [_number(stage, value) for value in cells[~blocked].tolist()]
-        dark = strength[~blocked] > (0.4 if stage == "weights" else 0.6)
+        dark = strength[~blocked] > (0.35 if stage == "weights" else 0.6)
         colours = [var("on-strong" if strong else "ink") for strong in dark]
         traces.append(written(~blocked, numbers, colours, font, 130 + size * (font * 2 + 1)))
     return traces
@@ -197,7 +197,7 @@ def reading_by_layer(labels: Sequence[str], weights: Array, rows: int = 8) -> Fi
         "xgap": 2,
         "ygap": 2,
         "colorscale": ramp("past"),
-        "colorbar": legend_bar("weight", len=1, tickvals=[0, 1]),
+        "colorbar": legend_bar("mean weight", len=1, tickvals=[0, 1]),
     }
     return figure(
         "What the last token reads in each layer",
@@ -237,6 +237,7 @@ def overview(title: str, thumbnails: Array) -> Figure:
     }
     heads = [*map(str, range(columns - 1)), "mean"]
     first = thumbnails[..., 0].mean(-1)
+    labelled = [*range(0, columns - 2, 1 if columns <= 10 else 2), columns - 1]
     small = {"tickfont": {"size": 11}, "tickangle": 0}
     return figure(
         title,
@@ -246,6 +247,8 @@ def overview(title: str, thumbnails: Array) -> Figure:
             "head": ["layer", *(f"head {head}: mean weight on the first column" for head in heads)],
             "rows": [[layer, *digits(row)] for layer, row in enumerate(first.tolist())],
         },
-        xaxis=axis("head", side="top", tickvals=list(range(columns)), ticktext=heads, **small),
+        xaxis=axis(
+            "head", side="top", tickvals=labelled, ticktext=[heads[at] for at in labelled], **small
+        ),
         yaxis=axis("layer", range=[layers - 0.5, -0.5], dtick=1 if layers <= 24 else 2, **small),
     )

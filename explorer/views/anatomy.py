@@ -121,7 +121,9 @@ def _ledger(model: Model) -> Markup:
     rows.append(["Total", "", h("b", f"{total:,}"), h("b", f"{anatomy.parameters:,}")])
     used = "".join(entry.formula for entry in entries)
     sizes = ", ".join(
-        f"{s} = {anatomy.sizes[s]:,} ({name})" for s, name in SYMBOL_MEANINGS.items() if s in used
+        f"{s}\xa0=\xa0{anatomy.sizes[s]:,} ({name})"
+        for s, name in SYMBOL_MEANINGS.items()
+        if s in used
     )
     sums = (
         "The formulas add up to the last parameter."
@@ -141,7 +143,10 @@ def _ledger(model: Model) -> Markup:
             rows,
             "whole ledger",
         ),
-        caption("{sizes}.", sizes=sizes),
+        caption(
+            "{sizes}." + " Counted with the head that fills in blanks." * (not model.causal),
+            sizes=sizes,
+        ),
         verdict(sums, say(tying, saved=anatomy.vocabulary * anatomy.width)),
     )
 

@@ -107,7 +107,7 @@ def _text(now: Moment) -> Markup:
             h("b", f"{seen}."),
             " Blue shows where the newest one looks, averaged over all heads.",
         ),
-        strip([*chips, _next_chip(now)], "The text so far", "two-lines"),
+        strip([*chips, _next_chip(now)], "The text so far", "so-far"),
         id="so-far",
     )
 
@@ -168,7 +168,7 @@ def _transport(now: Moment) -> Markup:
         button("Step", "primary", "ArrowRight", "step", step),
         player("Play", "Space", "step", 600),
         player("Fast", "f", "burst", 50),
-        button("Reset", "", "Home", "reset", {"steps": "", "branches": None} if now.path else None),
+        button("Reset", "", "0", "reset", {"steps": ""} if now.path else None),
         button("", "unseen", "", "burst", burst),
         id="transport",
     )
@@ -203,16 +203,14 @@ def _verdict(now: Moment) -> Markup:
     elif now.ended:
         template = "That is {steps}, the most that this page keeps."
     elif now.sampler.temperature == 0:
-        template = "[[Greedy]] decoding takes the top guess, {token}, though it has only {before}."
         template = (
-            template
-            if opinion.probs[draw.token_id] < 0.5
-            else "[[Greedy]] decoding takes the top guess, {token}, at {before}."
+            "[[Greedy]] decoding takes the top guess, {token}, to which the model gives {before}."
         )
     else:
-        template = (
-            "{survivors:,} of {size:,} tokens survive{s}. This seed draws {token}, ranked {rank}: "
-            "{before} before your settings, {after} after."
+        cut = draw.survivors < len(draw.probs)
+        template = "{survivors:,} of {size:,} tokens survive{s}." if cut else "No token is cut."
+        template += (
+            " This seed draws {token}, ranked {rank}: {before} before your settings, {after} after."
         )
     sentence = say(
         template,

@@ -16,7 +16,7 @@ from explorer.views.decoding import Moment
 from explorer.words import caption, count, percent, say, verdict
 
 TEMPERATURES = 0.2, 0.8, 1.6
-FACT = "Maya's dog is called Biscuit. She took a long walk in the park with her dog, who is called"
+FACT = "The code word is tiger. Keep it safe and tell nobody at all. Remember, the code word is"
 
 
 def tree(now: Moment, branches: tuple[Path, ...]) -> None:
@@ -30,15 +30,10 @@ def tree(now: Moment, branches: tuple[Path, ...]) -> None:
             advice, verdict("No steps yet. Take a few, go back, and force another token.")
         )
     ordered = sorted(branches, key=ids_of)
-    logs = [
-        sum(math.log(max(e.probability, 1e-45)) for e in now.writer.entries(b)) for b in ordered
-    ]
+    logs = [_log_probability(now, branch) for branch in ordered]
     start = controls.button("Prompt", "small", steps="")
     depth = min(map(len, ordered))
-    early = [
-        sum(math.log(max(e.probability, 1e-45)) for e in now.writer.entries(b[:depth]))
-        for b in ordered
-    ]
+    early = [_log_probability(now, branch[:depth]) for branch in ordered]
     best = ordered[early.index(max(early))][:depth]
     finding = say("One branch so far. Go back, and force another token to compare.")
     if len(ordered) > 1:
@@ -49,8 +44,13 @@ def tree(now: Moment, branches: tuple[Path, ...]) -> None:
             branches=count(len(ordered), "branch"),
             chance=_chance(max(early)),
         )
+    clear = controls.button("Clear the tree", "small", steps="", branches="")
     grown = _subtree(now, dict(zip(ordered, logs, strict=True)), 0)
-    return ui.show(advice, h("div.tree", h("div.limb", start, grown)), verdict(finding))
+    return ui.show(advice, h("div.tree", h("div.limb", start, grown)), verdict(finding), clear)
+
+
+def _log_probability(now: Moment, path: Path) -> float:
+    return sum(math.log(max(entry.probability, 1e-45)) for entry in now.writer.entries(path))
 
 
 def _subtree(now: Moment, branches: dict[Path, float], depth: int) -> Markup:
@@ -126,7 +126,7 @@ def window(now: Moment, text: str) -> None:
     )
     likeliest = model.vocabulary.text(now.writer.context(()).next.order[:1].tolist())
     answer, box = controls.word("answer_word", "The word to follow", hint="the top guess")
-    example = controls.button("Use a text with a fact in it", text=FACT, answer_word="Biscuit")
+    example = controls.button("Use a text with a fact in it", text=FACT, answer_word="tiger")
     ui.show(
         caption(
             "A model knows only what is in its [[context]] window. Shorten it, and the first "
@@ -156,7 +156,7 @@ def window(now: Moment, text: str) -> None:
         "from {before} to {after}."
         if falls
         else (
-            "With the whole text, {answer} has {whole}. **No one loss halves it**: the largest "
+            "With the whole text, {answer} has {whole}. **No single cut halves it**: the largest "
             "change is from {before} to {after}."
         )
     )

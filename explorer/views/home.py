@@ -44,14 +44,14 @@ def picture(model: Model, text: str, context: Context) -> Markup:
             [
                 heading("2. Compute"),
                 caption(
-                    "In each of {n} layers, a token reads itself and earlier ones.",
+                    "In {n} layers, each token reads itself and earlier ones.",
                     n=model.anatomy.layers,
                 ),
                 chart(reading_by_layer(tokens.labels, looks), "short"),
             ],
             [
                 heading("3. Guess, and repeat"),
-                caption("It scores every possible next token: click one to add it."),
+                caption("It scores every next token: click one to add it."),
                 chart(
                     probability_bars("The likeliest next tokens", labels, bars),
                     "short",

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from core.heads import Array
+from core.heads import Array, Heads
 from core.inside import SPAN, Trace, span_around, trace
 from core.models import Model
-from explorer import controls, jobs, state
+from explorer import jobs, state
 from explorer.figures.strips import SHOWN, ribbons, sprite, strip
 from explorer.markup import NOTHING, chip, h, join, meter, pick_token, token
 from explorer.words import percent, say, shape, verdict
@@ -29,16 +29,24 @@ class Following:
         """The followed token's vector in the chosen layer."""
         return self.traced.vector(name, self.at, self.layer)
 
-    def sized(self, *symbols: str) -> Markup:
-        """A shape in symbols and in numbers."""
+    @property
+    def heads(self) -> Heads:
+        return self.traced.heads[self.layer]
+
+    def guesses(self, count: int) -> list[tuple[int, str, float]]:
+        """The likeliest tokens after the followed one: id, label and probability."""
+        row, found = self.at - self.traced.positions.start, self.traced.guesses
+        pairs = zip(found.top_ids[row].tolist(), found.top_probs[row].tolist(), strict=True)
+        return [(id, self.model.vocabulary.label(id), prob) for id, prob in pairs][:count]
+
+    def opener(self, sets: dict[str, str], title: str, symbols: str, is_open: bool) -> Markup:
+        """A stage's button, with its tensor's shape in symbols and in numbers."""
         anatomy = self.model.anatomy
         sizes = {"B": 1, "T": len(self.traced.tokens), "D": anatomy.width, "V": anatomy.vocabulary}
-        sizes |= {
-            "H": anatomy.heads,
-            "F": anatomy.sizes["f"],
-            "d": anatomy.sizes["k"] // anatomy.kv_heads,
-        }
-        return h("small", shape(*symbols), h("span", shape(*(sizes[s] for s in symbols))))
+        sizes |= {"H": anatomy.heads, "F": anatomy.sizes["f"], "d": self.heads.keys.shape[-1]}
+        shapes = h("small", shape(*symbols), h("span", shape(*(sizes[s] for s in symbols))))
+        pressed = str(is_open).lower()
+        return h("button.opener", h("b", title), shapes, data_set=sets, aria_pressed=pressed)
 
 
 def follow(model: Model, text: str) -> Following:
@@ -57,48 +65,21 @@ def follow(model: Model, text: str) -> Following:
 def flow(seen: Following) -> Markup:
     traced, anatomy = seen.traced, seen.model.anatomy
 
-    def opener(stage: str, title: str, *symbols: str) -> Markup:
-        pressed = str(seen.stage == stage).lower()
-        return h(
-            f"button.opener.to-{stage}",
-            h("b", title),
-            seen.sized(*symbols),
-            data_set={"stage": stage},
-            aria_pressed=pressed,
-        )
-
-    heads = [
-        h("div.opener.fixed", h("b", "Text"), h("small", "click a token")),
-        opener("ids", "Ids", "B", "T"),
-        opener(
-            "embed",
-            "Token + position" if anatomy.learned_positions else "Token embedding",
-            "B",
-            "T",
-            "D",
-        ),
-        opener("layer", f"{anatomy.layers} layers", "B", "T", "D"),
-        opener("norm", "Final norm", "B", "T", "D"),
-        opener("head", "Output head", "B", "T", "V"),
-        opener("probs", "Probabilities", "B", "T", "V"),
-    ]
+    stages = {
+        "ids": ("Ids", "BT"),
+        "embed": ("Token + position" if anatomy.learned_positions else "Token embedding", "BTD"),
+        "layer": (f"{anatomy.layers} layers", "BTD"),
+        "norm": ("Final norm", "BTD"),
+        "head": ("Output head", "BTV"),
+        "probs": ("Probabilities", "BTV"),
+    }
+    heads = [h("div.opener.fixed", h("b", "Text"), h("small", "click a token"))]
+    heads += [seen.opener({"stage": s}, *stages[s], s == seen.stage) for s in stages]
     shown: list[Array] = []
     lanes = [_lane(seen, at, shown) for at in traced.positions]
-    row = seen.at - traced.positions.start
     guesses = (
-        meter(
-            chip(seen.model.vocabulary.label(guess)),
-            prob,
-            percent(prob),
-            "gpt" if rank else "chosen",
-        )
-        for rank, (guess, prob) in enumerate(
-            zip(
-                traced.guesses.top_ids[row, :_GUESSES].tolist(),
-                traced.guesses.top_probs[row].tolist(),
-                strict=False,
-            )
-        )
+        meter(chip(label), prob, percent(prob), "gpt" if rank else "chosen")
+        for rank, (_, label, prob) in enumerate(seen.guesses(_GUESSES))
     )
     picker = (
         pick_token(traced.tokens, "at", seen.at, "The token to follow")
@@ -165,7 +146,7 @@ def _lane(seen: Following, at: int, shown: list[Array]) -> Markup:
 
 def _attention(seen: Following) -> Markup:
     """The chosen head at work, in the gap that the lanes leave before its layer."""
-    weights = seen.traced.heads[seen.layer].weights(seen.head, [seen.at])[0]
+    weights = seen.heads.weights(seen.head, [seen.at])[0]
     lanes = seen.traced.positions
     slots = [h("span") for _ in range(seen.model.anatomy.layers)]
     slots.insert(
@@ -175,7 +156,7 @@ def _attention(seen: Following) -> Markup:
 
 
 def summary(seen: Following) -> Markup:
-    row, guesses = seen.at - seen.traced.positions.start, seen.traced.guesses
+    ((_, label, prob),) = seen.guesses(1)
     return verdict(
         say(
             "{token} becomes {width:,} numbers, passes {layers} layers, and ends as a guess for "
@@ -183,18 +164,7 @@ def summary(seen: Following) -> Markup:
             token=token(seen.traced.tokens, seen.at, "selected"),
             width=seen.model.anatomy.width,
             layers=seen.model.anatomy.layers,
-            guess=chip(seen.model.vocabulary.label(int(guesses.top_ids[row, 0])), "chosen"),
-            share=percent(float(guesses.top_probs[row, 0])),
-        )
-    )
-
-
-def layer_picker(seen: Following) -> Markup:
-    anatomy = seen.model.anatomy
-    return join(
-        controls.select(name, label, {str(n): str(n) for n in range(total)}, str(at), "inline")
-        for name, label, total, at in (
-            ("layer", "Layer", anatomy.layers, seen.layer),
-            ("head", "Head", anatomy.heads, seen.head),
+            guess=chip(label, "chosen"),
+            share=percent(prob),
         )
     )

@@ -5,7 +5,7 @@ from math import prod
 from core.inside import at_two_positions, likeness, logit_lens, shapes
 from explorer import controls, jobs, ui
 from explorer.figures.chart import chart
-from explorer.figures.charts import token_heatmap, vectors
+from explorer.figures.heatmaps import token_heatmap, vectors
 from explorer.markup import chip, h, table, token
 from explorer.views.inside import Following
 from explorer.words import caption, say, shape, verdict

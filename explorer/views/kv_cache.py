@@ -121,7 +121,7 @@ def _formula(layout: CacheLayout, load: Load) -> Markup:
         h(
             "div.product",
             (
-                [h("span.times", "×" if at else "+" * bool(row)), stat(f"{n:,}", label)]
+                h("span", h("span.times", "×" if at else "+" * bool(row)), stat(f"{n:,}", label))
                 for at, (n, label) in enumerate(term)
             ),
         )

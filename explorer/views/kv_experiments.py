@@ -5,7 +5,8 @@ from core.kv_memory import CacheLayout, cache_layout
 from core.models import Model
 from explorer import controls, jobs, models, state, ui
 from explorer.figures.chart import chart
-from explorer.figures.charts import Line, cache_slots, lines
+from explorer.figures.charts import Line, lines
+from explorer.figures.heatmaps import cache_slots
 from explorer.markup import columns, h, stat
 from explorer.memo import remembered
 from explorer.words import caption, count, say, small, verdict
@@ -60,7 +61,11 @@ def fill() -> None:
             stat(f"{formula:,}", "bytes, by the formula"),
         ),
         verdict(
-            say(work, reused=f"the keys and values of {length - 1:,}", all=count(length, "token")),
+            say(
+                work,
+                reused=f"the keys and values of {count(length - 1, 'token')}",
+                all=count(length, "token"),
+            ),
             agreement,
         ),
     ]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
+from core import hub
 from core.attention import Attention, attend, mask_rule
 from core.catalog import Listing
 from core.heads import ALL, Array, Rows
@@ -53,7 +54,7 @@ def audit(listing: Listing, text: str, stage: str, prefix: str = "") -> Audit:
     tokens = models.vocabulary(listing).tokenize(text)
     last = len(tokens) - 1
     row = state.number(f"{prefix}row", last // 2, 0, last)
-    if stage == "rule" and not models.is_loaded(listing):
+    if stage == "rule" and not hub.is_downloaded(listing.source):
         return Audit(listing, tokens, None, stage, prefix, row)
     attention = jobs.compute(attend, models.model(listing), text)
     return Audit(listing, tokens, attention, stage, prefix, row, *read_head(attention, prefix))

@@ -10,7 +10,7 @@ from core.models import Model
 from core.predictions import Predictions, predict_all
 from explorer import jobs, state
 from explorer.figures.chart import Figure, Pick, chart
-from explorer.figures.charts import token_heatmap
+from explorer.figures.heatmaps import token_heatmap
 from explorer.markup import chip, columns, h, heading, join, meter, stat, strip, table, token
 from explorer.memo import remembered
 from explorer.words import caption, count, ordinal, percent, say, shape, term, verdict

@@ -8,7 +8,7 @@ from core.training import SlowStep, slow_step
 from explorer import controls, jobs, state
 from explorer.figures.attention import grid
 from explorer.figures.chart import chart
-from explorer.figures.charts import token_heatmap
+from explorer.figures.heatmaps import token_heatmap
 from explorer.markup import columns, heading, join, meter, token
 from explorer.views.parallel import pairs
 from explorer.words import count, percent, say, shape, signed, verdict

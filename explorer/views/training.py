@@ -173,8 +173,8 @@ def _verdict(run: Run) -> Markup:
         )
     else:
         template = (
-            "So far, no sign of cheating: the twins' training losses are {h.training_loss:.2f} "
-            "and {c.training_loss:.2f}."
+            "No verdict yet: the training losses are {h.training_loss:.2f} with the mask and "
+            "{c.training_loss:.2f} without."
         )
     limit = run.finished and f"A run ends at {MAX_STEPS:,} steps or {MAX_SECONDS} seconds."
     return verdict(say(template, h=honest, c=cheater, blind=run.blind_loss), limit)

@@ -56,13 +56,11 @@ def test_a_port_in_use_ctrl_c_and_a_restart(new_tab, no_hub):
         second = Server(port=first.port)
         assert second.process.wait(30) == 1 and "Try another --port" in second.output
         tab = new_tab(first).open("decoding").click("Step").click("Force ␣French")
-        log = tab.texts(".log")
+        log, visit = tab.texts(".log"), tab.page.get_attribute("html", "data-visit")
         new_tab(first).open("train", view="twins").click("Start")
         assert first.stop() in (0, 130) and "Traceback" not in first.output
     with Server(env=no_hub, port=first.port):
-        expect(tab.page.locator(".stApp")).to_have_attribute(
-            "data-test-connection-state", "CONNECTED", **PATIENT
-        )
+        expect(tab.page.locator("html")).not_to_have_attribute("data-visit", visit, **PATIENT)
         assert tab.settled().texts(".log") == log
         assert len(tab.click("Step").texts(".log tbody tr")) == 3
 

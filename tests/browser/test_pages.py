@@ -43,7 +43,8 @@ def test_decoding(tab):
         tab.page.keyboard.press("ArrowRight")
     expect(tab.page.locator(".prose b")).to_have_text(" the capital of the French Republic, and")
     assert len(tab.settled().click("Back").texts(".log tbody tr")) == 7
-    tab.click("Reset").click("Step").click("Back").click("Force ␣Paris").click("Branches")
+    assert len(tab.click("Reset").click("Branches").texts(".tree .chip")) == 8
+    tab.click("Clear the tree").click("Step").click("Back").click("Force ␣Paris")
     assert tab.texts(".tree .chip") == ["␣the8.5%", "␣Paris3.2%"]
 
     tab.click("Play")

@@ -1,3 +1,5 @@
+import unicodedata
+
 import numpy as np
 import pytest
 import torch
@@ -86,7 +88,8 @@ def test_ready_texts(name):
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 )
 def test_a_file_reads_the_same_however_it_was_saved(encoding, ending):
-    saved = ACCENTED.replace("\n", ending).encode(encoding)
+    saved = ACCENTED.replace("\n", ending)
+    saved = (unicodedata.normalize("NFD", saved) if encoding == "utf-8" else saved).encode(encoding)
     assert read_corpus(read_text(saved)).equals(read_corpus(ACCENTED))
 
 
@@ -101,8 +104,10 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, ending):
             b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + np.random.default_rng(0).bytes(4000),
             "not a plain text",
         ),
+        (b"{\\rtf1\\ansi " + b"Some words. " * 200, "rich text"),
+        (("Кошка сидела на ковре и смотрела в окно. " * 40).encode("cp1251"), "in UTF-8"),
     ],
-    ids=["short", "one character", "long", "5 MB", "picture"],
+    ids=["short", "one character", "long", "5 MB", "picture", "RTF", "Cyrillic code page"],
 )
 def test_unfit_files_are_named(data, reason):
     with pytest.raises(core.InputError, match=reason):

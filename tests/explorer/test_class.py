@@ -32,6 +32,13 @@ def test_it_listens_on_loopback_only(server):
     assert [s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN] == ["127.0.0.1"]
 
 
+def test_serving_a_class_says_who_can_open_it():
+    with Server("--host", "0.0.0.0") as server:
+        pass
+    assert "Students open http://" in server.output and "Anyone on this network" in server.output
+    assert "0.0.0.0" not in server.output
+
+
 def test_each_student_gets_their_own_right_answer(server):
     room = run(lecture(server.port, students=12, every=0.05, turns=6))
     assert len(room.times) == 72 and room.written and room.weighed

@@ -123,7 +123,7 @@ def test_a_malformed_link_falls_back_with_a_note(page, name, bad):
 
 def test_extreme_settings_give_true_sentences():
     assert "1 of 50,257 tokens survives" in visit("decoding", temperature=100, top_p=1e-9).text
-    assert "50,257 of 50,257" in visit("decoding", temperature=1e-30, top_k=10**6).text
+    assert "No token is cut" in visit("decoding", temperature=1e-30, top_k=10**6).text
     assert "end-of-text token came" in visit("decoding", steps="262.f50256").text
     assert (
         "The window holds 3 tokens, and 3 fell out" in visit("decoding", window=3, steps=262).text
