@@ -4,7 +4,7 @@ import subprocess
 import sys
 from collections.abc import Iterable
 from statistics import median
-from time import perf_counter
+from time import perf_counter, time
 from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -49,6 +49,10 @@ _TIMER = """async ([kind, target, value, watched]) => {
   }));
   return performance.now() - start;
 }"""
+_FIRST_PAINT = """window.painted = new Promise(function look(resolve) {
+  const painted = () => setTimeout(() => resolve(Date.now()));
+  requestAnimationFrame(document.querySelector("h1") ? painted : () => look(resolve));
+});"""
 _VIEWS = {
     "Home": ("", {}),
     "Mask": ("mask", {"stage": "weights"}),
@@ -92,11 +96,11 @@ def _first_paint(browser: Browser) -> dict[str, Any]:
     start = perf_counter()
     subprocess.run([sys.executable, "-c", load % MODELS[0]], check=True, capture_output=True)
     loading, page = perf_counter() - start, browser.new_page()
-    start = perf_counter()
+    page.add_init_script(_FIRST_PAINT)
+    start = time()
     with Server() as server:
         page.goto(server.url)
-        page.wait_for_selector("h1")
-        painted = perf_counter() - start
+        painted = page.evaluate("painted") / 1e3 - start
         page.close()
     measured = f"{painted:.1f} s; importing and loading takes {loading:.1f} s"
     return against("First paint after the command", measured, "under half", painted < loading / 2)

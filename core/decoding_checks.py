@@ -16,7 +16,7 @@ from core.pauses import listening, paced
 from core.sampling import Sampler
 from core.tokens import Ids, Tokens, tokenize
 
-_WINDOWS_TRIED = 32
+_TOKENS_REREAD = 6_000  # about what an experiment may read, so that a long text takes seconds
 
 
 def sample_many(model: Model, prompt: str, samplers: tuple[Sampler, ...], steps: int) -> list[Ids]:
@@ -65,7 +65,9 @@ def shrink_window(model: Model, text: str, answer: str) -> Forgetting:
     if len(tokens) < 2:
         raise InputError("This needs at least two tokens, so that one can fall out.")
     target = next_word(model, tokens.ids, answer)
-    sizes = np.linspace(len(tokens), 1, min(len(tokens), _WINDOWS_TRIED)).round()
+    sizes = np.linspace(
+        len(tokens), 1, min(len(tokens), 32, max(8, 2 * _TOKENS_REREAD // len(tokens)))
+    ).round()
     windows = [int(size) for size in sizes]
     probs = [read(model, tokens.ids, window).next.probs[target.ids[0]] for window in paced(windows)]
     return Forgetting(tokens, target, windows, np.array(probs))
@@ -111,7 +113,9 @@ class Race:
 def race_cache(model: Model, prompt: str, steps: int = 48) -> Race:
     """Time each greedy step twice: on the cache, and by reading the whole text again."""
     context: Context = read(model, tokenize(model, prompt).ids)
-    steps = min(steps, context.window - len(context.ids))
+    steps = min(
+        steps, context.window - len(context.ids), max(6, _TOKENS_REREAD // len(context.ids))
+    )
     if steps < 1:
         raise InputError("This text fills the context, so there is no room to race. Shorten it.")
     lengths, cached, uncached, same, gap = [], [], [], 0, 0.0

@@ -9,7 +9,7 @@ from core import forward
 from core.errors import InputError
 from core.heads import Array, Heads, array
 from core.models import Model
-from core.predictions import Guesses, guess
+from core.predictions import Guesses, guess, rate
 from core.tokens import Tokens, tokenize
 
 SPAN = 6
@@ -45,7 +45,8 @@ def trace(model: Model, text: str, positions: range | None = None) -> Trace:
     orders = forward.Pass(record=True, watch=torch.tensor(positions, device=model.device))
     final = forward.run(model, tokens.ids, orders)[list(positions)]
     seen = {key: array(vectors) for key, vectors in orders.seen.items()}
-    seen["final", 0], seen["logits", 0] = array(final), array(forward.logits(model, final))
+    logits = forward.logits(model, final)
+    seen["final", 0], seen["logits", 0] = array(final), array(logits).copy()
     return Trace(
         tokens,
         positions,
@@ -53,7 +54,7 @@ def trace(model: Model, text: str, positions: range | None = None) -> Trace:
         tuple(heads for (heads,) in orders.heads),
         tuple(map(array, orders.values)),
         _wired_side_by_side(model, seen),
-        guess(model, final, [0] * len(positions)),
+        rate(logits, [0] * len(positions)),
     )
 
 

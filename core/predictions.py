@@ -1,5 +1,6 @@
 """A prediction at every position of one pass, scored against the token that really came next."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,21 +30,26 @@ class Guesses:
     log_probs: Array  # (row,); natural log
 
 
-def guess(model: Model, vectors: Tensor, targets: list[int] | tuple[int, ...]) -> Guesses:
+@torch.inference_mode()
+def rate(logits: Tensor, targets: Sequence[int]) -> Guesses:
+    """Guesses from (row, vocabulary) logits. To save memory, this overwrites them."""
+    top = logits.topk(TOP)
+    rows = list(zip(array(logits), targets, strict=True))
+    ranks = np.array([1 + np.count_nonzero(row > row[target]) for row, target in rows])
+    wanted = np.array([row[target] for row, target in rows])
+    best = top.values[:, :1]
+    log_total = best + logits.sub_(best).exp_().sum(-1, keepdim=True).log()  # softmax's divisor
+    top_probs = (top.values - log_total).exp()
+    return Guesses(array(top.indices), array(top_probs), ranks, wanted - array(log_total)[:, 0])
+
+
+def guess(model: Model, vectors: Tensor, targets: Sequence[int]) -> Guesses:
     """Turn final vectors into guesses, and score one target for each."""
-    parts = []
-    for start in paced(range(0, len(vectors), _ROWS_AT_ONCE)):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        logits = forward.logits(model, vectors[rows])  # (row, vocabulary)
-        wanted = torch.tensor(targets[rows], device=logits.device)[:, None]
-        log_probs = logits.log_softmax(-1)
-        top = log_probs.topk(TOP)
-        beaten_by = [
-            np.count_nonzero(row > row[t])
-            for row, t in zip(array(logits), targets[rows], strict=True)
-        ]
-        scored = array(log_probs.gather(1, wanted)[:, 0])
-        parts.append((array(top.indices), array(top.values.exp()), np.add(beaten_by, 1), scored))
+    chunks = [slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(vectors), _ROWS_AT_ONCE)]
+    parts = (
+        vars(rate(forward.logits(model, vectors[rows]), targets[rows])).values()
+        for rows in paced(chunks)
+    )
     return Guesses(*map(np.concatenate, zip(*parts, strict=True)))
 
 

@@ -78,7 +78,9 @@ def begin(page: str, action: Any) -> str | None:
     kept_here = "too_long" in address and now.store("")
     if address and (moved or address not in now.addresses) and not kept_here:
         now.pages[page] = {name: raw for name, raw in now.store("").items() if name == "corpus"}
-        now.fresh = _take(address, outdate=False)
+        _take(dict.fromkeys({"model", "bert", "stop"} - set(address)), outdate=False)
+        progress = {"answers": now.shared["answers"]} if "answers" in now.shared else {}
+        now.fresh = _take(address | progress, outdate=False)  # going back does not undo answers
         now.addresses.append(address)
         if take("too_long"):
             note("That view was too long to fit in a link, so this is the page's start.")

@@ -1,4 +1,5 @@
 // <x-plot figure> draws a Plotly figure that Python built, in the page's colours and type size.
+import { liftWriting } from "./writing.js";
 
 // Plotly is large, so it loads after the page's first paint, while the server loads the model.
 let load;
@@ -38,25 +39,6 @@ export function redrawAll() {
   look = { key, scale, colours: {} };
   root.style.setProperty("--scale", scale);
   document.querySelectorAll("x-plot").forEach((plot) => plot.draw());
-}
-
-const isWriting = (trace) => trace.mode === "text";
-
-// Plotly measures every piece of text, which takes as long as all the rest of a figure. On screen,
-// a text trace is placed here instead. Its text is HTML that Python has escaped, as Plotly needs.
-function write({ x, y, text, textfont, textposition }, layout) {
-  const { l, r, t, b } = layout.margin;
-  const share = (value, [from, to]) => (value - from) / (to - from);
-  const each = (value, at) => (Array.isArray(value) ? value[at] : value);
-  const font = `${textfont.size}px ${textfont.family ?? layout.font.family}`;
-  const spans = x.map((_, at) => {
-    const left = l + share(x[at], layout.xaxis.range) * (layout.width - l - r);
-    const top = t + (1 - share(y[at], layout.yaxis.range)) * (layout.height - t - b);
-    const shift = { "middle right": 0, "middle left": -100 }[each(textposition, at)] ?? -50;
-    const place = `left:${left}px;top:${top}px;translate:${shift}% -50%`;
-    return `<span style='${place};font:${font};color:${each(textfont.color, at)}'>${each(text, at)}</span>`;
-  });
-  return spans.join("");
 }
 
 const resizes = new ResizeObserver((changes) => changes.forEach(({ target }) => target.fit()));
@@ -104,11 +86,10 @@ customElements.define(
     draw() {
       if (!window.Plotly) return loaded.then(() => this.draw());
       if (!this.isConnected || !this.size) return;
-      const { data, layout } = this.figure;
-      const staticPlot = !layout.hovermode;
-      this.writing.innerHTML = data.filter(isWriting).map((trace) => write(trace, layout)).join("");
-      const drawn = data.filter((trace) => !isWriting(trace));
-      Plotly.react(this.canvas, drawn, layout, { displayModeBar: false, staticPlot });
+      const { figure } = this;
+      this.writing.innerHTML = liftWriting(figure);
+      const staticPlot = !figure.layout.hovermode;
+      Plotly.react(this.canvas, figure.data, figure.layout, { displayModeBar: false, staticPlot });
     }
 
     async image(format) {

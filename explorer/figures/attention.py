@@ -25,7 +25,7 @@ MAX_CELLS = 80  # a side; a longer text is drawn in blocks
 _LABELLED = 32
 _CROSSED = 20
 _NUMBERED = 12
-_BLOCKED_TEXT = {"rule": "", "masked": "−∞", "weights": "0"}
+_BLOCKED_TEXT = {"masked": "−∞", "weights": "0"}
 
 
 def grid(
@@ -76,7 +76,7 @@ def grid(
     if size > 16:
         room = round(room * 0.8) if named else room
     ticks = token_ticks(labels, 13 if size <= 16 else 10) if named else {"tickformat": "d"}
-    slant = -45 if named and room * size > 380 else 0
+    slant = -45 if named and room * size > 380 and max(map(len, labels)) > 1 else 0
     top = 36 + round(room * 0.72) if slant else 48
     names = (
         labels if block == 1 else [f"{a}–{min(a + block, size) - 1}" for a in range(0, size, block)]
@@ -164,8 +164,9 @@ def _writing(stage: str, cells: Array, blocked: Array, strength: Array) -> list[
         }
 
     font = 15 if size <= 8 else 11
-    cross = f"× {_BLOCKED_TEXT.get(stage, '') if size <= 8 else ''}".strip()
-    traces = [written(blocked, cross, var("future"), 18 if cross == "×" and numbered else 13, 0)]
+    value = _BLOCKED_TEXT.get(stage) if size <= 8 else None
+    cross = f"×<br>{value}" if value else "×"  # on one line, it would read as "times 0"
+    traces = [written(blocked, cross, var("future"), 18 if numbered and not value else 14, 0)]
     if stage == "rule":
         return [*traces, written(~blocked, "✓", var("on-strong"), font, 0)]
     if numbered:

@@ -116,7 +116,7 @@ def vectors(title: str, named: Mapping[str, Array]) -> Figure:
     return figure(
         title,
         [trace],
-        (124, 72, 6, 40),
+        (124, 84, 6, 40),
         {"head": ["vector", *range(values.shape[1])], "rows": names, "grid": True},
         xaxis=axis(f"all {values.shape[1]:,} numbers"),
         yaxis=axis(

@@ -105,6 +105,11 @@ def _text(now: Moment) -> Markup:
         h(
             "p.caption",
             h("b", f"{seen}."),
+            [
+                token(tokens, at, "dropped")
+                for at in range(context.dropped)[-3:]
+                if len(tokens) > _NUMBERED
+            ],
             " Blue shows where the newest one looks, averaged over all heads.",
         ),
         strip([*chips, _next_chip(now)], "The text so far", "so-far"),

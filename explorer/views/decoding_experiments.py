@@ -160,6 +160,8 @@ def window(now: Moment, text: str) -> None:
             "change is from {before} to {after}."
         )
     )
+    if falls and found.tokens.ids[lost.stop] == found.answer.ids[0]:
+        finding += " The word is still there, but nothing before it now says what it is."
     sentence = say(
         finding,
         answer=token(found.answer, 0),

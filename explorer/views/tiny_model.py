@@ -42,12 +42,14 @@ def _watch(run: Run) -> list[Attention]:
 
 
 def _weights(attention: Attention, layer: int, head: int, title: str, style: str = "") -> Markup:
+    allowed = attention.allowed(layer)
     figure = grid(
         title,
         attention.tokens.labels,
         "weights",
         attention.weights(layer, head),
-        attention.allowed(layer),
+        allowed,
+        bool(allowed.all()),
     )
     return join(heading(title, style=style), chart(figure, "square"))
 

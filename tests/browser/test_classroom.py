@@ -62,7 +62,7 @@ def test_a_view_too_long_for_a_link_says_so(tab):
 def test_presenting_with_a_clicker(tab):
     def type_size():
         return tab.page.evaluate(
-            "parseFloat(getComputedStyle(document.querySelector('.ytick text')).fontSize)"
+            "parseFloat(getComputedStyle(document.querySelector('.ytick')).fontSize)"
         )
 
     usual = tab.open("mask", row=4) and type_size()

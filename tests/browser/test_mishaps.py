@@ -73,6 +73,14 @@ def test_the_back_button_goes_to_the_last_page_as_it_was(tab):
     expect(tab.page.locator(".verdict")).to_contain_text("1,614th")
 
 
+def test_going_back_restores_the_model_that_took_the_steps(tab):
+    log = tab.open("decoding").click("Step").texts(".log")
+    tab.click("Parallel", "link").page.select_option("[name=model]", SMOL)
+    tab.settled().page.go_back()
+    expect(tab.page.locator(".log")).to_have_text(log)
+    assert tab.page.title() == "Step-by-step decoding · GPT Explorer"
+
+
 def test_changing_the_model_in_mid_play(tab):
     tab.open("decoding").page.get_by_role("button", name="Fast").click()
     tab.page.wait_for_selector(".log")

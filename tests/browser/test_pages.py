@@ -60,14 +60,14 @@ def test_the_bars_follow_the_slider_while_it_is_held(tab):
     tab.page.mouse.move(box["x"] + box["width"] * 0.14, box["y"] + box["height"] / 2)
     tab.page.mouse.down()
     tab.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=8)
-    held = tab.texts("#candidates .writing span")
+    held = tab.texts("#candidates .value")
     assert (
         tab.texts("#temperature-shown") == ["1"]
         and held[0] == "8.5%"
         and held[9].startswith("8.5%")
     )
     tab.page.mouse.up()
-    assert tab.settled().reload().texts("#candidates .writing span") == held
+    assert tab.settled().reload().texts("#candidates .value") == held
 
 
 def test_parallel(tab):

@@ -40,7 +40,9 @@ def test_awkward_text(tab, name, path):
             label.strip() and "\ufffd" not in label and "Ġ" not in label
             for label in tab.texts(".chip bdi, .ytick")
         )
-        assert tab.page.locator(".view :is(img, br, a:not([data-page]))").count() == 0
+        assert (
+            tab.page.locator(".view :is(img, br:not(.value br), a:not([data-page]))").count() == 0
+        )
         if path == "mask" and not tab.message:
             labels = core.tokenize(load(name), text).labels
             plot = tab.page.locator("x-plot").first

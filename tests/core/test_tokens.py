@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import core
 from core.catalog import BERT, GPT2
 from core.labels import label_pieces
-from tests.shared import AWKWARD, MODERN, SMOL, load, text_of, tokenizer
+from tests.shared import AWKWARD, MODERN, PYTHIA, SMOL, load, text_of, tokenizer
 
 NAMES = GPT2.name, SMOL, BERT.name
 
@@ -57,7 +57,9 @@ def test_half_a_character_is_never_written_as_garbage(gpt):
     assert gpt.vocabulary.text(ids[:-1]) == "Hi ‹F0›‹9F›‹8D›"
 
 
-@pytest.mark.parametrize(("name", "limit"), [(GPT2.name, 1024), (BERT.name, 512), (SMOL, 2048)])
+@pytest.mark.parametrize(
+    ("name", "limit"), [(GPT2.name, 1024), (BERT.name, 512), (SMOL, 2048), (PYTHIA, 2048)]
+)
 def test_the_limit_is_exact(name, limit):
     model = load(name)
     assert len(core.tokenize(model, text_of(limit - 1, name))) == limit - 1

@@ -130,6 +130,18 @@ def test_extreme_settings_give_true_sentences():
     )
 
 
+def test_no_branch_is_recomputed(monkeypatch):
+    prompt, branches = (
+        "A prompt that no other test has",
+        {"steps": "262.11.290", "branches": "262.f13"},
+    )
+    visit("decoding", text=prompt, **branches)
+    visit("decoding", text=prompt, steps="262.f13")
+    monkeypatch.setattr("explorer.writer.Writer.look_ahead", lambda *_: False)
+    monkeypatch.setattr("core.forward._run", None)
+    assert "whole branch" in visit("decoding", text=prompt, panel="branches", **branches).text
+
+
 def test_verdicts_come_out_either_way():
     assert "Nothing leaks" in visit("mask", panel="leak").text
     assert "nothing could move" in visit("mask", panel="leak", **{"with": "ball"}).text
