@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundError
+from huggingface_hub import hf_hub_download, model_info, try_to_load_from_cache
+from huggingface_hub.errors import RepositoryNotFoundError
 from tqdm import tqdm
 
 from core.errors import ModelError
@@ -73,24 +74,27 @@ def _fetch(
         return local
     # All files come from the commit that gave the config, even if the hub has moved on since.
     config = _local(source, "config.json")
+    revision = config.parent.name if config else None
     try:
-        path = hf_hub_download(
-            source,
-            name,
-            revision=config.parent.name if config else None,
-            force_download=afresh,
-            tqdm_class=_reporting(progress) if progress or name not in (WEIGHTS, INDEX) else None,
+        if name not in _files_of(source):
+            return None
+        bar = _reporting(progress) if progress or not name.endswith(".safetensors") else None
+        return Path(
+            hf_hub_download(source, name, revision=revision, force_download=afresh, tqdm_class=bar)
         )
-    except RemoteEntryNotFoundError:
-        return None
     except RepositoryNotFoundError as error:
         raise ModelError(f"The hub has no public model named {source}. Check its name.") from error
     except Exception as error:  # the hub client passes on the errors of whatever transport it uses
         raise ModelError(
-            f"Could not download {source} from huggingface.co. Check the internet connection "
-            "and the free disk space, then try again."
+            f"Could not download {source} from huggingface.co. Check the internet "
+            "connection and the free disk space, then try again."
         ) from error
-    return Path(path)
+
+
+@cache
+def _files_of(source: str) -> frozenset[str]:
+    """Asking first fails at once with no network, and suits mirrors, whose 404s give no cause."""
+    return frozenset(file.rfilename for file in model_info(source, timeout=20).siblings or ())
 
 
 def _reporting(progress: Progress | None) -> Any:

@@ -1,6 +1,7 @@
 """A stand-in for the model hub on loopback. It serves GPT-2's real files, or fails to."""
 
 import hashlib
+import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -15,7 +16,6 @@ class Handler(BaseHTTPRequestHandler):
         found = self.file.is_file() and f"/{GPT2.name}/" in self.path
         self.send_response(200 if found else 404)
         self.send_header("X-Repo-Commit", self.server.folder.name)
-        self.send_header("X-Error-Code", "" if found else "EntryNotFound")
         self.send_header("ETag", hashlib.sha1(name.encode()).hexdigest())
         self.send_header("Content-Length", str(self.file.stat().st_size if found else 0))
         self.end_headers()
@@ -24,7 +24,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         if self.server.broken and self.server.resume.is_set():
             return self.send_error(403)
-        if self.do_HEAD():
+        if self.path.startswith("/api/models/"):
+            files = [{"rfilename": file.name} for file in self.server.folder.iterdir()]
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps({"id": GPT2.name, "siblings": files}).encode())
+        elif self.do_HEAD():
             with self.file.open("rb") as file:
                 while chunk := file.read(2**20):
                     if file.tell() > 10**8:  # hold the download here, then go on or cut it
