@@ -1,6 +1,7 @@
 """Decoding steps as they are written in a link: `262.f6342` is token 262, then 6342 by force."""
 
 import re
+from functools import reduce
 
 from core.branches import MAX_BRANCHES, MAX_STEPS, Move, Path, with_path
 from core.models import Model
@@ -29,7 +30,8 @@ def keep(model: Model, path: Path) -> tuple[Path, ...]:
     """Store the current path, and return all branches. It is not written twice in the link."""
 
     def parse(raw: str) -> tuple[Path, ...]:
-        return tuple(_parse(branch, model) for branch in raw.split("_", MAX_BRANCHES - 1))
+        given = (_parse(branch, model) for branch in raw.split("_", MAX_BRANCHES - 1))
+        return reduce(with_path, given, ())
 
     visit = state.visit()
     branches: tuple[Path, ...] = ()

@@ -5,6 +5,7 @@ const TYPING_PAUSE_MS = 600;
 const DRAG_PAUSE_MS = 150;
 
 let send = () => {};
+let knownVisit, lastAction;
 let latest = 0; // the number of the newest action
 let taken = 0; // the newest that the server has taken in
 let unsent = {}; // changes that it may not have seen
@@ -13,14 +14,13 @@ let timer;
 let playing = null; // the button that is being pressed over and over
 const queued = [];
 
-export function connect(setStateValue, shell) {
-  const { visit } = shell;
-  const { dataset } = document.documentElement;
-  if (dataset.visit !== visit) taken = latest; // a restarted server will never answer older actions
-  dataset.visit = visit;
+export function connect(setStateValue, { visit, seq }) {
+  const restarted = knownVisit && knownVisit !== visit;
+  knownVisit = visit;
   send = (action) => setStateValue("action", { ...action, visit });
-  taken = Math.max(taken, shell.seq);
+  taken = Math.max(taken, seq);
   if (taken === latest) unsent = {};
+  else if (restarted) send(lastAction); // the new server ignored what was meant for the old one
 }
 
 // An answer to an older action would undo what the visitor has done since.
@@ -46,11 +46,11 @@ export function act(set, { page, pause = 0 } = {}) {
   }
   for (const [name] of pairs) delete unsent[name]; // the server applies changes in their order
   unsent = page === undefined ? { ...unsent, ...set } : set;
-  const action = { seq: ++latest, set: unsent, page };
+  lastAction = { seq: ++latest, set: unsent, page };
   delete document.documentElement.dataset.settled;
   clearTimeout(timer);
-  if (frame) timer = setTimeout(send, pause || 20, action); // paint first
-  else send(action);
+  if (frame) timer = setTimeout(send, pause || 20, lastAction); // paint first
+  else send(lastAction);
 }
 
 export function painted(root) {

@@ -56,11 +56,13 @@ def test_a_port_in_use_ctrl_c_and_a_restart(new_tab, no_hub):
         second = Server(port=first.port)
         assert second.process.wait(30) == 1 and "Try another --port" in second.output
         tab = new_tab(first).open("decoding").click("Step").click("Force ␣French")
-        log, visit = tab.texts(".log"), tab.page.get_attribute("html", "data-visit")
+        log = tab.texts(".log")
         new_tab(first).open("train", view="twins").click("Start")
         assert first.stop() in (0, 130) and "Traceback" not in first.output
     with Server(env=no_hub, port=first.port):
-        expect(tab.page.locator("html")).not_to_have_attribute("data-visit", visit, **PATIENT)
+        expect(tab.page.locator(".stApp")).to_have_attribute(
+            "data-test-connection-state", "CONNECTED", **PATIENT
+        )
         assert tab.settled().texts(".log") == log
         assert len(tab.click("Step").texts(".log tbody tr")) == 3
 
@@ -73,10 +75,12 @@ def test_the_back_button_goes_to_the_last_page_as_it_was(tab):
     expect(tab.page.locator(".verdict")).to_contain_text("1,614th")
 
 
-def test_going_back_restores_the_model_that_took_the_steps(tab):
-    log = tab.open("decoding").click("Step").texts(".log")
-    tab.click("Parallel", "link").page.select_option("[name=model]", SMOL)
-    tab.settled().page.go_back()
+def test_history_restores_the_model_that_took_the_steps(tab):
+    log = tab.open("parallel").click("Decoding", "link").click("Step").texts(".log")
+    tab.page.go_back()
+    expect(tab.page.locator(".verdict")).to_contain_text("One pass scored")
+    tab.settled().page.select_option("[name=model]", SMOL)
+    tab.settled().page.go_forward()
     expect(tab.page.locator(".log")).to_have_text(log)
     assert tab.page.title() == "Step-by-step decoding · GPT Explorer"
 
