@@ -102,5 +102,5 @@ def settle(page: Page) -> None:
         """() => 'settled' in document.documentElement.dataset
             && document.querySelector('[data-test-script-state=notRunning]')
             && [...document.querySelectorAll('x-plot')].every((p) => p.querySelector('svg'))""",
-        timeout=25_000,
+        timeout=120_000,
     )

@@ -76,7 +76,7 @@ def test_a_fact_falls_out_of_the_window(gpt):
     found = shrink_window(gpt, text, "Biscuit")
     assert found.probs[0] > 10 * found.probs[found.windows.index(10)]
     assert found.probs[3] == pytest.approx(
-        oracle(found.tokens.ids[3:])[found.answer.ids[0]], abs=1e-4
+        oracle(found.tokens.ids[3:])[found.answer.ids[0]].item(), abs=1e-4
     )
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -33,8 +34,8 @@ def test_it_listens_on_loopback_only(server):
 
 
 def test_serving_a_class_says_who_can_open_it():
-    with Server("--host", "0.0.0.0") as server:
-        pass
+    with Server("--host", "0.0.0.0") as server, urlopen(server.url) as page:
+        assert page.status == 200
     assert "Students open http://" in server.output and "Anyone on this network" in server.output
     assert "0.0.0.0" not in server.output
 
