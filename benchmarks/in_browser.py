@@ -66,6 +66,8 @@ _VIEWS = {
     "Shift the targets": ("parallel", {"panel": "shift"}),
     "Inside": ("inside", {}),
     "Logit lens": ("inside", {"panel": "lens"}),
+    "What position adds": ("inside", {"panel": "position"}),
+    "Branches": ("decoding", {"panel": "branches"}),
     "Blank a word": ("bert-vs-gpt", {"panel": "blank"}),
     "Watch the cache fill": ("kv-cache", {"panel": "fill"}),
     "Race without it": ("kv-cache", {"panel": "race"}),
@@ -82,7 +84,7 @@ def run(thorough: bool) -> None:
         rows = [_first_paint(browser)]
         with Server() as server:
             page = browser.new_page(viewport={"width": 1280, "height": 720}, base_url=server.url)
-            report("In the browser, GPT-2 small", rows + _clicks(page))
+            report("In the browser, GPT-2 small", [*rows, *_clicks(page), *_textless(page)])
             for name in MODELS if thorough else ():
                 views = [_view(page, name, title) for title in _VIEWS]
                 report(f"A new text in the browser, {name.split('/')[1]}, ms by tokens", views)
@@ -168,6 +170,20 @@ def _clicks(page: Page) -> list[dict[str, Any]]:
     switches = [("click", f"nav [data-page={path}]", None, drawn) for path, drawn in pages.items()]
     _time(page, switches)
     return [*rows, timed("Switch to a page seen before", 2, switches * 3)]
+
+
+def _textless(page: Page) -> list[dict[str, Any]]:
+    """The views that take no text."""
+    page.goto("/bert-vs-gpt")
+    views = [("click", f"[data-set*={view}]", None, ".table") for view in ("ledger", "table")]
+    rows = [in_yardsticks("BERT vs GPT: change the view", _time(page, views * 4), 0.5)]
+    page.goto("/train?view=twins")
+    settle(page)
+    start = perf_counter()
+    page.get_by_role("button", name="Start").click()
+    page.get_by_text("There is the stripe").wait_for(timeout=120_000)
+    seconds = perf_counter() - start
+    return [*rows, against("Train the twins to the end", f"{seconds:.1f} s", "15 s", seconds <= 15)]
 
 
 def _view(page: Page, name: str, title: str) -> dict[str, Any]:
