@@ -139,12 +139,11 @@ document.addEventListener("input", ({ target: input }) => {
   if (!isOurs(input)) return;
   if (input.matches("select, [type=range]")) return submit(input);
   clearTimeout(input.typing);
-  if (!input.hasAttribute("data-on-enter")) input.typing = setTimeout(submit, TYPING_PAUSE_MS, input);
-  else input.typing = -1;
+  input.typing = setTimeout(submit, TYPING_PAUSE_MS, input);
 });
 
 document.addEventListener("change", ({ target: input }) => {
-  if (isOurs(input) && input.typing && !input.hasAttribute("data-on-enter")) submit(input);
+  if (isOurs(input) && input.typing) submit(input);
 });
 
 document.addEventListener("keydown", (event) => {
