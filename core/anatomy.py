@@ -13,21 +13,21 @@ from core.parts import Parts, is_attention, is_norm
 
 # Each part of the ledger, with the symbols that the sides of its tensors are read as, in order.
 _SYMBOLS = {
-    "Token embeddings": "Vd",
-    "Positions": "dC",
-    "Segments": "d",
-    "Attention": "dk",
-    "Feed-forward": "df",
-    "LayerNorm": "d",
-    "Head": "dV",
+    "Token embeddings": "VD",
+    "Positions": "CD",
+    "Segments": "D",
+    "Attention": "DK",
+    "Feed-forward": "DF",
+    "LayerNorm": "D",
+    "Output head": "DV",
 }
 SYMBOL_MEANINGS = {
     "V": "vocabulary",
     "C": "context",
     "L": "layers",
-    "d": "width",
-    "f": "feed-forward width",
-    "k": "key width",
+    "D": "width",
+    "F": "feed-forward width",
+    "K": "key/value heads × head size",
 }
 
 
@@ -54,6 +54,7 @@ class Anatomy:
     segments: int
     cross_attention: bool
     local_layers: int  # layers that read only a window of nearby tokens
+    biased: bool  # attention's matrices each come with a bias
     tied: bool
     ledger: tuple[Entry, ...]
     parameters: int
@@ -64,7 +65,12 @@ class Anatomy:
 
     @property
     def width(self) -> int:
-        return self.sizes["d"]
+        return self.sizes["D"]
+
+    @property
+    def inner_width(self) -> int:
+        """Of the feed-forward network."""
+        return self.sizes["F"]
 
     @property
     def vocabulary(self) -> int:
@@ -81,9 +87,9 @@ def examine(network: Any, context: int) -> Anatomy:
         "V": config.vocab_size,
         "C": context,
         "L": len(parts.blocks),
-        "d": width,
-        "f": next(filter(None, inner), 4 * width),
-        "k": kv_heads * (getattr(config, "head_dim", None) or width // heads),
+        "D": width,
+        "F": next(filter(None, inner), 4 * width),
+        "K": kv_heads * (getattr(config, "head_dim", None) or width // heads),
     }
     names = [name.lower() for name, _ in network.named_modules()]
     norm = type(next(filter(is_norm, network.modules()), None)).__name__
@@ -99,6 +105,7 @@ def examine(network: Any, context: int) -> Anatomy:
         segments=sum(shape[0] for _, shape in tensors["Segments"]),
         cross_attention=any("cross" in name for name in names),
         local_layers=list(getattr(config, "layer_types", None) or ()).count("sliding_attention"),
+        biased=any(len(shape) == 1 for _, shape in tensors["Attention"]),
         tied=network.get_output_embeddings().weight is parts.embedding.weight,
         ledger=tuple(_entry(part, found, sizes) for part, found in tensors.items()),
         parameters=network.num_parameters(),
@@ -132,7 +139,7 @@ def _sort_tensors(network: Any, parts: Parts) -> dict[str, list[tuple[int | None
         elif isinstance(module, nn.Embedding):
             part = "Positions" if module is parts.positions else "Segments"
         elif not name.startswith(network.base_model_prefix + "."):
-            part = "Head"
+            part = "Output head"
         elif is_norm(module):
             part = "LayerNorm"
         elif module in layer_of:
@@ -144,29 +151,30 @@ def _sort_tensors(network: Any, parts: Parts) -> dict[str, list[tuple[int | None
 
 
 def _entry(part: str, tensors: list[tuple[int | None, torch.Size]], sizes: dict[str, int]) -> Entry:
-    """Write the tensors' shapes as a polynomial in the model's sizes, such as L·(4d² + 4d)."""
+    """Write the tensors' shapes as a polynomial in the model's sizes, such as L·(4D² + 4D)."""
     terms: dict[int | None, Counter[str]] = {layer: Counter() for layer in range(sizes["L"])}
     terms[None] = Counter()
     for layer, shape in tensors:
-        sides = [_as_symbol(side, _SYMBOLS[part], sizes) for side in shape]
+        # In the table of positions, rows are C and columns are D even if the two are equal.
+        symbols = _SYMBOLS[part] if part == "Positions" else [_SYMBOLS[part]] * len(shape)
+        sides = [_as_symbol(side, s, sizes) for side, s in zip(shape, symbols, strict=True)]
         monomial = "".join(sorted(symbol for _, symbol in sides))
         terms[layer][monomial] += prod(times for times, _ in sides)
-    every_layer = terms[0].copy()
-    for layer in range(sizes["L"]):
-        every_layer &= terms[layer]
-    once = sum((t if at is None else t - every_layer for at, t in terms.items()), Counter[str]())
+    every_layer, once = terms[sizes["L"] - 1], sum(terms.values(), Counter[str]())
+    once.subtract({symbols: times * sizes["L"] for symbols, times in every_layer.items()})
 
     def value(polynomial: Counter[str]) -> int:
         return sum(n * prod(sizes[s] for s in symbols) for symbols, n in polynomial.items())
 
-    written = [f"L·({_write(every_layer)})"] * bool(every_layer) + [_write(once)] * bool(once)
+    written = filter(None, [f"L·({_write(every_layer)})" if every_layer else "", _write(once)])
     predicted = sizes["L"] * value(every_layer) + value(once)
     counted = sum(shape.numel() for _, shape in tensors)
-    return Entry(part, " + ".join(written) or "none", predicted, counted, len(tensors))
+    formula = " + ".join(written).replace("+ -", "− ") or "none"
+    return Entry(part, formula, predicted, counted, len(tensors))
 
 
 def _as_symbol(side: int, symbols: str, sizes: dict[str, int]) -> tuple[int, str]:
-    """A tensor's side as a small multiple of a size: 2,304 is (3, "d"). Else it stays a number."""
+    """A tensor's side as a small multiple of a size: 2,304 is (3, "D"). Else it stays a number."""
     matches = ((times, s) for times in (1, 2, 3) for s in symbols if times * sizes[s] == side)
     return next(matches, (side, ""))
 
@@ -174,6 +182,7 @@ def _as_symbol(side: int, symbols: str, sizes: dict[str, int]) -> tuple[int, str
 def _write(polynomial: Counter[str]) -> str:
     ordered = sorted(polynomial.items(), key=lambda term: (-len(term[0]), term[0]))
     return " + ".join(
-        ("" if times == 1 and symbols else str(times)) + "·".join(symbols).replace("d·d", "d²")
+        ("" if times == 1 and symbols else str(times)) + "·".join(symbols).replace("D·D", "D²")
         for symbols, times in ordered
+        if times
     )

@@ -1,5 +1,6 @@
 """Who reads whom: the scores, mask and weights of every head for one text."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -22,18 +23,19 @@ class Attention:
     tokens: Tokens
     layers: tuple[Heads, ...]
     vectors: Tensor  # (position, width): what the output head is given
+    mask: Mask | None = None  # what it ran under, if not the model's own
 
     def allowed(self, layer: int, rows: Rows = ALL) -> Array:
         return self._layer(layer, None).allowed(rows)
 
     def scores(self, layer: int, head: int | None, rows: Rows = ALL) -> Array:
-        return _one_grid(self._layer(layer, head).scores(head, rows))
+        return self._grid(Heads.scores, layer, head, rows)
 
     def masked(self, layer: int, head: int | None, rows: Rows = ALL) -> Array:
-        return _one_grid(self._layer(layer, head).masked(head, rows))
+        return self._grid(Heads.masked, layer, head, rows)
 
     def weights(self, layer: int, head: int | None, rows: Rows = ALL) -> Array:
-        return _one_grid(self._layer(layer, head).weights(head, rows))
+        return self._grid(Heads.weights, layer, head, rows)
 
     def thumbnails(self, size: int) -> Array:
         """(layer, head, row, column) for every head, then the layer's mean, at most `size` a side.
@@ -49,11 +51,28 @@ class Attention:
 
     def future_share(self) -> float:
         """The share of all attention weight that falls on later tokens."""
-        shares = [np.triu(self.weights(layer, None), 1).sum() for layer in paced(range(len(self)))]
-        return float(np.mean(shares)) / len(self.tokens)
+        total = sum(
+            np.triu(heads.weights(None, rows).mean(0), rows.start + 1).sum(dtype=np.float64)
+            for heads in paced(self.layers)
+            for rows in heads.slabs()
+        )
+        return float(total) / len(self) / len(self.tokens)
 
     def __len__(self) -> int:
         return len(self.layers)
+
+    def _grid(
+        self,
+        stage: Callable[[Heads, int | None, Rows], Array],
+        layer: int,
+        head: int | None,
+        rows: Rows,
+    ) -> Array:
+        heads = self._layer(layer, head)
+        if head is not None:
+            return stage(heads, head, rows)
+        slabs = heads.slabs() if rows == ALL else [rows]
+        return np.concatenate([stage(heads, None, slab).mean(0) for slab in slabs])
 
     def _layer(self, layer: int, head: int | None) -> Heads:
         if not 0 <= layer < len(self):
@@ -63,19 +82,9 @@ class Attention:
         return self.layers[layer]
 
 
-def _one_grid(grids: Array) -> Array:
-    return grids.mean(0) if grids.ndim == 3 else grids
-
-
 def attend(model: Model, text: str, mask: Mask | None = None) -> Attention:
     """Run `text` once, under the model's own mask or the one named."""
     tokens = tokenize(model, text)
     orders = forward.Pass(mask, record=True)
     vectors = forward.run(model, tokens.ids, orders)
-    return Attention(tokens, tuple(heads for (heads,) in orders.heads), vectors)
-
-
-def mask_rule(size: int, causal: bool, rows: Rows = ALL) -> Array:
-    """The bare rule, (query, key): true where reading is allowed. It needs no model."""
-    positions = np.arange(size)
-    return (positions <= positions[rows, None]) | (not causal)
+    return Attention(tokens, tuple(heads for (heads,) in orders.heads), vectors, mask)

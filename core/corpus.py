@@ -15,7 +15,7 @@ from charset_normalizer import from_bytes
 from core.errors import InputError
 from core.labels import visible
 from core.limits import MAX_ALPHABET, MAX_TRAINING_CHARS, MIN_TRAINING_CHARS
-from core.tokens import Tokens
+from core.tokens import Tokens, check_length
 
 # What Windows, macOS and editors save. Left to consider every encoding, the library can take
 # Western text with few accents for Baltic or Turkish.
@@ -43,10 +43,14 @@ class Corpus:
     def encode(self, text: str) -> list[int]:
         if not text:
             raise InputError("Type a few characters to begin.")
+        check_length(text)
         if unseen := sorted(set(text) - set(self.alphabet)):
             named = " ".join(map(visible, unseen[:12])) + " …" * (len(unseen) > 12)
             raise InputError(f"Your model has no token for what its text never held: {named}")
         return [self.alphabet.index(char) for char in text]
+
+    def text(self, ids: list[int]) -> str:
+        return "".join(self.alphabet[token] for token in ids)
 
     def spell(self, ids: list[int]) -> Tokens:
         labels = tuple(visible(self.alphabet[token]) for token in ids)
@@ -72,6 +76,8 @@ def read_corpus(text: str) -> Corpus:
     text = re.sub("\r\n?", "\n", normalize("NFC", text.removeprefix("\ufeff")))
     if len(text) > MAX_TRAINING_CHARS:
         raise InputError(_TOO_LONG)
+    if not text:
+        raise InputError(f"Paste or upload a text of at least {MIN_TRAINING_CHARS:,} characters.")
     if len(text) < MIN_TRAINING_CHARS:
         raise InputError(
             f"This text has {len(text):,} characters. Training needs at least "

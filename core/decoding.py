@@ -34,8 +34,8 @@ class Context:
 
     @cached_property
     def attended(self) -> Array:
-        """The newest position's weight on each token in the window, averaged over all heads."""
-        return np.asarray(np.mean([layer.weights(None)[:, 0] for layer in self.newest], (0, 1)))
+        """(layer, key): the newest position's mean weight on each token in the window."""
+        return np.stack([layer.weights(None)[:, 0].mean(0) for layer in self.newest])
 
 
 def read(model: Model, ids: Ids, window: int | None = None) -> Context:

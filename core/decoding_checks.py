@@ -1,6 +1,7 @@
 """Experiments on decoding: several temperatures, a shrinking window, and the cache at work."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 from time import perf_counter
 
 import numpy as np
@@ -17,20 +18,29 @@ from core.sampling import Sampler
 from core.tokens import Ids, Tokens, tokenize
 
 _TOKENS_REREAD = 6_000  # about what an experiment may read, so that a long text takes seconds
+_CACHE_BYTES = 300 * 10**6
 
 
 def sample_many(model: Model, prompt: str, samplers: tuple[Sampler, ...], steps: int) -> list[Ids]:
-    """One continuation for each sampler, decoded side by side."""
+    """One continuation for each sampler, decoded side by side. They end where the context does."""
     start = read(model, tokenize(model, prompt).ids)
+    steps = min(steps, start.window - len(start.ids) + 1)
+    at_once = max(1, _CACHE_BYTES // start.cache.nbytes)  # each takes its own copy of the cache
     written: list[list[int]] = [[] for _ in samplers]
-    running = dict.fromkeys(range(len(samplers)), start)
-    for step in paced(range(steps)):
+    for first, step in paced(list(product(range(0, len(samplers), at_once), range(steps)))):
+        if step == 0:
+            running = dict.fromkeys(range(len(samplers))[first : first + at_once], start)
         for index, context in running.items():
             written[index].append(context.next.draw(samplers[index], step).token_id)
         alive = [i for i in running if written[i][-1] not in model.end_ids and step < steps - 1]
         moves = [(running[index], written[index][-1]) for index in alive]
         running = dict(zip(alive, advance(model, moves), strict=True))
     return [tuple(ids) for ids in written]
+
+
+def phrases(ids: Ids) -> list[Ids]:
+    """Every run of three tokens. A text that loops has few different ones."""
+    return [ids[at : at + 3] for at in range(len(ids) - 2)]
 
 
 def temperature_samples(
@@ -59,18 +69,22 @@ class Forgetting:
         return int(np.argmin(np.diff(self.probs)))
 
 
-def shrink_window(model: Model, text: str, answer: str) -> Forgetting:
-    """The probability that `answer` comes next, as the window holds less and less of `text`."""
+def shrink_window(model: Model, text: str, answer: str = "") -> Forgetting:
+    """The probability that `answer` comes next, as the window holds less and less of `text`.
+
+    With no answer, it follows the top guess after the whole text.
+    """
     tokens = tokenize(model, text)
     if len(tokens) < 2:
         raise InputError("This needs at least two tokens, so that one can fall out.")
-    target = next_word(model, tokens.ids, answer)
-    sizes = np.linspace(
-        len(tokens), 1, min(len(tokens), 32, max(8, 2 * _TOKENS_REREAD // len(tokens)))
-    ).round()
-    windows = [int(size) for size in sizes]
-    probs = [read(model, tokens.ids, window).next.probs[target.ids[0]] for window in paced(windows)]
-    return Forgetting(tokens, target, windows, np.array(probs))
+    tries = min(len(tokens), 32, max(8, 2 * _TOKENS_REREAD // len(tokens)))
+    windows = [round(size) for size in np.linspace(len(tokens), 1, tries)]
+    target = next_word(model, tokens.ids, answer) if answer else None
+    opinions = [read(model, tokens.ids, window).next for window in paced(windows)]
+    if target is None:
+        target = model.vocabulary.spell(opinions[0].order[:1].tolist())
+    probs = np.array([opinion.probs[target.ids[0]] for opinion in opinions])
+    return Forgetting(tokens, target, windows, probs)
 
 
 def next_word(model: Model, ids: Ids, word: str) -> Tokens:

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
@@ -19,7 +20,7 @@ from transformers.masking_utils import sdpa_mask
 
 from core.cache import Cache
 from core.errors import InputError
-from core.heads import Heads
+from core.heads import Heads, array
 from core.pauses import pause
 
 if TYPE_CHECKING:
@@ -42,13 +43,6 @@ class Pass:
     values: list[Tensor] = field(default_factory=list)  # [layer]: (kv head, position, d)
     seen: dict[tuple[str, int], Tensor] = field(default_factory=dict)  # (what, layer): (watch, ·)
     layer: int = -1
-    _triangle: Tensor | None = None
-
-    def triangle(self, query: Tensor) -> Tensor:
-        if self._triangle is None:
-            size = query.shape[2]
-            self._triangle = torch.ones(size, size, dtype=torch.bool, device=query.device).tril()
-        return self._triangle
 
 
 _current: ContextVar[Pass] = ContextVar("current")
@@ -109,8 +103,8 @@ def _attention(
         mixed = _read_caches(orders, query, key, value, scale, options.get("sliding_window"))
     else:
         causal = bool(getattr(module, "is_causal", True))
-        rule = None if attention_mask is None else attention_mask[0, 0]
-        mixed = _read_sequence(orders, query, key, value, scale, rule, causal)
+        nearby = None if attention_mask is None else attention_mask[0, 0]
+        mixed = _read_sequence(orders, query, key, value, scale, nearby, causal)
     if orders.watch is not None:
         orders.values.append(value[0].contiguous())
         orders.seen["mixed", orders.layer] = mixed[0, :, orders.watch].transpose(0, 1)
@@ -123,34 +117,35 @@ def _read_sequence(
     key: Tensor,
     value: Tensor,
     scale: float,
-    own: Tensor | None,  # the model's own rule, where it is more than causal or not: a window
+    nearby: Tensor | None,  # the model's own rule, in a layer that has a window
     causal: bool,
 ) -> Tensor:
     """Every position of one sequence reads the others at once."""
-    causal = causal if orders.mask is None else orders.mask != "bidirectional"
-    triangle = orders.triangle(query)
-    rule = triangle if causal else None
-    if own is not None:
-        rule = own if orders.mask is None else own & triangle if causal else own | own.T
+    if orders.mask is not None:
+        causal = orders.mask != "bidirectional"
+        if nearby is not None and not causal:
+            nearby = nearby | nearby.T
     fill = 0.0 if orders.mask == "zero" else -torch.inf
+    heads = Heads(query[0], key[0], scale, causal, nearby, fill)
 
     if orders.caches:  # decoding needs the attention of the newest position alone
         keys, _ = orders.caches[0].write(orders.layer, key, value)
-        last = None if own is None else own[-1:].clone()
-        orders.heads.append([Heads(query[0, :, -1:].clone(), keys[0], scale, last)])
-    elif orders.record:
-        orders.heads.append([Heads(query[0].contiguous(), key[0].contiguous(), scale, rule, fill)])
+        last = None if nearby is None else nearby[-1:].clone()
+        orders.heads.append([Heads(query[0, :, -1:].clone(), keys[0], scale, nearby=last)])
+    elif orders.record:  # a view would keep the values, and all of the projection, in memory
+        kept = replace(heads, queries=query[0].contiguous(), keys=key[0].contiguous())
+        orders.heads.append([kept])
 
     if orders.mask == "zero":  # fused attention can only add to a score, not overwrite it
-        heads = Heads(query[0], key[0], scale, rule, fill)
-        weights = torch.from_numpy(heads.weights(None)).to(query.device)
-        return weights @ value.repeat_interleave(query.shape[1] // key.shape[1], dim=1)
+        values = array(value.repeat_interleave(query.shape[1] // key.shape[1], dim=1))
+        mixed = [heads.weights(None, rows) @ values for rows in heads.slabs()]
+        return torch.from_numpy(np.concatenate(mixed, axis=2)).to(query.device)
     return scaled_dot_product_attention(
         query,
         key,
         value,
-        attn_mask=None if own is None else rule,
-        is_causal=causal and own is None,
+        attn_mask=nearby.tril() if nearby is not None and causal else nearby,
+        is_causal=causal and nearby is None,
         scale=scale,
         enable_gqa=True,
     )
@@ -165,12 +160,12 @@ def _read_caches(
         orders.caches, *(x.split(1) for x in (query, key, value)), strict=True
     ):
         keys, values = cache.write(orders.layer, k, v)
-        rule = None
+        nearby = None
         if window and cache.length > window:
-            rule = torch.arange(cache.length, device=q.device)[None] >= cache.length - window
-        heads.append(Heads(q[0].clone(), keys[0], scale, rule))
+            nearby = torch.arange(cache.length, device=q.device)[None] >= cache.length - window
+        heads.append(Heads(q[0].clone(), keys[0], scale, nearby=nearby))
         mixed.append(
-            scaled_dot_product_attention(q, keys, values, rule, scale=scale, enable_gqa=True)
+            scaled_dot_product_attention(q, keys, values, nearby, scale=scale, enable_gqa=True)
         )
     orders.heads.append(heads)
     return torch.cat(mixed)

@@ -10,6 +10,7 @@ from torch import Tensor
 Array = NDArray[Any]
 Rows = slice | list[int]
 ALL = slice(None)
+_SLAB_SCORES = 2**20
 
 
 def softmax(scores: Array) -> Array:
@@ -17,6 +18,12 @@ def softmax(scores: Array) -> Array:
     weights: Array = np.exp(scores - scores.max(-1, keepdims=True))
     weights /= weights.sum(-1, keepdims=True)
     return weights
+
+
+def mask_rule(size: int, causal: bool, rows: Rows = ALL) -> Array:
+    """The bare rule, (query, key): true where reading is allowed. It needs no model."""
+    positions = np.arange(size)
+    return (positions <= positions[rows, None]) | (not causal)
 
 
 def array(tensor: Tensor) -> Array:
@@ -30,7 +37,8 @@ class Heads:
     queries: Tensor  # (head, query, d)
     keys: Tensor  # (key/value head, key, d)
     scale: float
-    rule: Tensor | None  # (query, key): what may be read; None for everything
+    causal: bool = False
+    nearby: Tensor | None = None  # (query, key): what may be read, in a layer with a window
     fill: float = -np.inf  # what the mask writes over the other scores
 
     def __len__(self) -> int:
@@ -41,15 +49,22 @@ class Heads:
         return head * len(self.keys) // len(self.queries)
 
     def allowed(self, rows: Rows = ALL) -> Array:
-        shape = self.queries.shape[1], self.keys.shape[1]
-        return (np.broadcast_to(True, shape) if self.rule is None else array(self.rule))[rows]
+        queries, keys = self.queries.shape[1], self.keys.shape[1]
+        positions = np.arange(keys - queries, keys)[rows].tolist()  # the queries are the newest
+        rule = mask_rule(keys, self.causal, positions)
+        return rule if self.nearby is None else rule & array(self.nearby[rows])
+
+    def slabs(self) -> list[slice]:
+        """Runs of rows whose scores, for all heads, are few enough to stay in the CPU's cache."""
+        step = max(1, _SLAB_SCORES // (len(self) * self.keys.shape[1]))
+        return [slice(at, at + step) for at in range(0, self.queries.shape[1], step)]
 
     def scores(self, head: int | None, rows: Rows = ALL) -> Array:
         """(query, key) for one head, or (head, query, key) for None."""
-        queries, keys = array(self.queries)[:, rows], array(self.keys).swapaxes(1, 2)
         if head is not None:
-            product = queries[head] @ keys[self.shared_head(head)]
+            product = array(self.queries[head])[rows] @ array(self.keys[self.shared_head(head)]).T
         else:
+            queries, keys = array(self.queries[:, rows]), array(self.keys).swapaxes(1, 2)
             groups = queries.reshape(len(keys), -1, queries.shape[-1])
             product = (groups @ keys).reshape(len(self), -1, keys.shape[-1])
         return np.asarray(product * np.float32(self.scale))

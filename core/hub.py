@@ -1,13 +1,21 @@
 """A model's files: found in a folder or the Hugging Face cache, or else downloaded."""
 
+import fnmatch
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, model_info, try_to_load_from_cache
-from huggingface_hub.errors import RepositoryNotFoundError
+from huggingface_hub import (
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    model_info,
+    try_to_load_from_cache,
+)
+from huggingface_hub.errors import HfHubHTTPError
 from tqdm import tqdm
 
 from core.errors import ModelError
@@ -17,6 +25,7 @@ Progress = Callable[[int, int], None]
 
 WEIGHTS = "model.safetensors"
 INDEX = "model.safetensors.index.json"
+_SHARDS = "model-*.safetensors"
 OPTIONAL = ("tokenizer_config.json", "special_tokens_map.json", "generation_config.json")
 REQUIRED = ("config.json", "tokenizer.json")
 
@@ -51,6 +60,15 @@ def is_downloaded(source: str) -> bool:
     return all(_local(source, name) for name in (_shards(index) if index else [WEIGHTS]))
 
 
+def download_bytes(source: str) -> int:
+    """The size of a hub model's weights, whole or in shards."""
+    names = (
+        [WEIGHTS] if WEIGHTS in _files_of(source) else fnmatch.filter(_files_of(source), _SHARDS)
+    )
+    with _explained(source):
+        return sum(get_hf_file_metadata(hf_hub_url(source, name)).size or 0 for name in names)
+
+
 def _shards(index: Path) -> list[str]:
     return sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
 
@@ -75,26 +93,37 @@ def _fetch(
     # All files come from the commit that gave the config, even if the hub has moved on since.
     config = _local(source, "config.json")
     revision = config.parent.name if config else None
-    try:
-        if name not in _files_of(source):
-            return None
-        bar = _reporting(progress) if progress or not name.endswith(".safetensors") else None
+    if name not in _files_of(source):
+        return None
+    # With nobody to tell, the hub's own bar shows the one long download.
+    bar = _reporting(progress) if progress or not name.endswith(".safetensors") else None
+    with _explained(source):
         return Path(
             hf_hub_download(source, name, revision=revision, force_download=afresh, tqdm_class=bar)
         )
-    except RepositoryNotFoundError as error:
-        raise ModelError(f"The hub has no public model named {source}. Check its name.") from error
+
+
+@cache
+def _files_of(source: str) -> list[str]:
+    """Asking first fails at once with no network, and suits mirrors, whose 404s give no cause."""
+    with _explained(source):
+        return [file.rfilename for file in model_info(source, timeout=20).siblings or ()]
+
+
+@contextmanager
+def _explained(source: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # the hub client passes on the errors of whatever transport it uses
+        if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
+            raise ModelError(
+                f"huggingface.co refused to give {source}. Check its name, that it is public, and "
+                "that this network allows it."
+            ) from error
         raise ModelError(
             f"Could not download {source} from huggingface.co. Check the internet "
             "connection and the free disk space, then try again."
         ) from error
-
-
-@cache
-def _files_of(source: str) -> frozenset[str]:
-    """Asking first fails at once with no network, and suits mirrors, whose 404s give no cause."""
-    return frozenset(file.rfilename for file in model_info(source, timeout=20).siblings or ())
 
 
 def _reporting(progress: Progress | None) -> Any:

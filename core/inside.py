@@ -46,7 +46,7 @@ def trace(model: Model, text: str, positions: range | None = None) -> Trace:
     final = forward.run(model, tokens.ids, orders)[list(positions)]
     seen = {key: array(vectors) for key, vectors in orders.seen.items()}
     logits = forward.logits(model, final)
-    seen["final", 0], seen["logits", 0] = array(final), array(logits).copy()
+    seen["final", 0], seen["logits", 0] = array(final), array(logits)
     return Trace(
         tokens,
         positions,
@@ -127,7 +127,7 @@ def shapes(batch: int, tokens: int, width: int, vocabulary: int) -> dict[str, tu
     return {
         "Token ids": (batch, tokens),
         "After the embedding": (batch, tokens, width),
-        "After each layer (block)": (batch, tokens, width),
+        "After each layer": (batch, tokens, width),
         "After the output head": (batch, tokens, vocabulary),
         "Logits, flattened for the loss": (batch * tokens, vocabulary),
         "Targets, flattened": (batch * tokens,),

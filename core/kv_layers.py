@@ -53,7 +53,7 @@ def head_group(heads: int, kv_heads: int, key: int, value: int) -> LayerGroup:
         )
     kind = "multi-head" if kv_heads == heads else "grouped-query" if kv_heads > 1 else "multi-query"
     per_token: Factors = (
-        ((2, "keys and values"), (kv_heads, "key/value heads"), (key, "numbers a head"))
+        ((2, "keys and values"), (kv_heads, "key/value heads"), (key, "head size"))
         if key == value
         else ((kv_heads, "key/value heads"), (key + value, f"numbers ({key} key + {value} value)"))
     )

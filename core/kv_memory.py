@@ -11,17 +11,6 @@ from core.errors import InputError
 from core.kv_config import FAMILIES, KV_DATA, MAX_LAYERS, decoder_config, whole_number
 from core.kv_layers import Factors, LayerGroup, State, head_group, read_layers
 
-__all__ = [
-    "DTYPE_BYTES",
-    "PRESETS",
-    "CacheLayout",
-    "LayerGroup",
-    "Preset",
-    "cache_layout",
-    "custom_layout",
-    "kv_cache_bytes",
-]
-
 DTYPE_BYTES: Mapping[str, int] = MappingProxyType(
     {"float32": 4, "float16": 2, "bfloat16": 2, "float8": 1, "int8": 1}
 )
@@ -59,9 +48,8 @@ class CacheLayout:
         kind = " and ".join(dict.fromkeys(group.kind for group in self.groups))
         windowed = sum(group.window is not None for group in self.groups)
         if windowed:
-            kind += (
-                f", windowed in {'every layer' if windowed == len(self.groups) else 'some layers'}"
-            )
+            where = "every layer" if windowed == len(self.groups) else "some layers"
+            kind += f", windowed in {where}"
         return kind if self.state == State() else f"hybrid of recurrent state and {kind}"
 
     def terms(self, tokens: int, batch: int = 1, dtype: str = "float16") -> tuple[Factors, ...]:
@@ -76,7 +64,7 @@ class CacheLayout:
                 (group.window, "tokens in the window")
                 if group.window is not None and group.window < tokens
                 else (tokens, "tokens"),
-                (batch, "sequences"),
+                (batch, "batch"),
                 (size, "bytes a number"),
             )
             for group in self.groups

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import torch
 
 from core import forward
+from core.attention import Attention, attend
 from core.errors import InputError
 from core.forward import Mask
 from core.heads import Array, array
 from core.models import Model
-from core.tokens import Tokens, tokenize
+from core.tokens import Tokens
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,15 +29,20 @@ class Leak:
 
 def leak_test(model: Model, text: str, position: int, word: str, mask: Mask | None = None) -> Leak:
     """Run `text` twice, the second time with `word` in place of the token at `position`."""
-    tokens = tokenize(model, text)
+    return leak_from(model, attend(model, text, mask), position, word)
+
+
+def leak_from(model: Model, before: Attention, position: int, word: str) -> Leak:
+    """The same test, when the first of the two passes is at hand."""
+    tokens = before.tokens
     if not 0 <= position < len(tokens):
         raise InputError(f"The position must be from 0 to {len(tokens) - 1}.")
     spaced = model.vocabulary.text([tokens.ids[position]]).startswith(" ")
     replacement = model.vocabulary.word(" " * (spaced and word[:1].strip() != "") + word)
     edited = list(tokens.ids)
     edited[position] = replacement.ids[0]
-    before, after = (forward.run(model, ids, forward.Pass(mask)) for ids in (tokens.ids, edited))
-    moved = array(torch.linalg.vector_norm(after - before, dim=-1))
+    after = forward.run(model, edited, forward.Pass(before.mask))
+    moved = array(torch.linalg.vector_norm(after - before.vectors, dim=-1))
     return Leak(tokens, position, replacement, tuple(edited) == tokens.ids, moved)
 
 

@@ -76,14 +76,14 @@ def load_config(name: str) -> tuple[Any, bool]:
     return config, not masked or bool(getattr(config, "is_decoder", False))
 
 
-def load_vocabulary(name: str) -> Vocabulary:
-    """A model's tokenizer, which is ready long before its weights."""
+def load_vocabulary(name: str, limit: int | None = None) -> Vocabulary:
+    """A model's tokenizer, ready long before its weights. It refuses over `limit` tokens."""
     source, title = _identify(name)
     config, _ = load_config(name)
     try:
         tokenizer = AutoTokenizer.from_pretrained(hub.fetch_config(source), trust_remote_code=False)
         context = getattr(config, "max_position_embeddings", tokenizer.model_max_length)
-        return Vocabulary(title, tokenizer, min(context, tokenizer.model_max_length))
+        return Vocabulary(title, tokenizer, min(context, tokenizer.model_max_length), limit)
     except Exception as error:
         raise DamagedError(f"{title}'s tokenizer is damaged. Download the model again.") from error
 
@@ -161,9 +161,9 @@ def _read_weights(folder: Path, title: str, causal: bool) -> Any:
             output_loading_info=True,
         )
     except Exception as error:
-        raise DamagedError(f"{title}'s weights are damaged. Download the model again.") from error
+        raise DamagedError(f"{title}'s file is damaged. Download the model again.") from error
     if report["missing_keys"]:
-        raise _refusal(title, "its file lacks some weights, so they would be random numbers")
+        raise _refusal(title, "its file lacks some parameters, so they would be random numbers")
     return network.eval().requires_grad_(False)
 
 

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from core import forward
+from core.attention import Attention
 from core.errors import InputError
 from core.forward import Mask
 from core.heads import Array, array
@@ -17,7 +18,7 @@ from core.pauses import paced
 from core.tokens import Tokens, tokenize
 
 TOP = 8
-_ROWS_AT_ONCE = 128  # all the logits of a long text would take hundreds of megabytes
+_ROWS_AT_ONCE = 64  # all the logits of a long text would take hundreds of megabytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +33,13 @@ class Guesses:
 
 @torch.inference_mode()
 def rate(logits: Tensor, targets: Sequence[int]) -> Guesses:
-    """Guesses from (row, vocabulary) logits. To save memory, this overwrites them."""
-    top = logits.topk(TOP)
+    """Guesses from (row, vocabulary) logits."""
+    log_probs = logits.log_softmax(-1)
+    top = log_probs.topk(TOP)
     rows = list(zip(array(logits), targets, strict=True))
     ranks = np.array([1 + np.count_nonzero(row > row[target]) for row, target in rows])
-    wanted = np.array([row[target] for row, target in rows])
-    best = top.values[:, :1]
-    log_total = best + logits.sub_(best).exp_().sum(-1, keepdim=True).log()  # softmax's divisor
-    top_probs = (top.values - log_total).exp()
-    return Guesses(array(top.indices), array(top_probs), ranks, wanted - array(log_total)[:, 0])
+    wanted = log_probs[range(len(logits)), list(targets)]
+    return Guesses(array(top.indices), array(top.values.exp()), ranks, array(wanted))
 
 
 def guess(model: Model, vectors: Tensor, targets: Sequence[int]) -> Guesses:
@@ -95,7 +94,15 @@ def scorable(model: Model, text: str) -> Tokens:
 def predict_all(model: Model, text: str, mask: Mask | None = None) -> Predictions:
     """Score every real next token of `text` from a single pass."""
     tokens = scorable(model, text)
-    vectors = forward.run(model, tokens.ids, forward.Pass(mask))
+    return _score(model, tokens, forward.run(model, tokens.ids, forward.Pass(mask)))
+
+
+def predict_from(model: Model, run: Attention) -> Predictions:
+    """The same scores, from a pass that is at hand."""
+    return _score(model, run.tokens, run.vectors)
+
+
+def _score(model: Model, tokens: Tokens, vectors: Tensor) -> Predictions:
     found = guess(model, vectors, (*tokens.ids[1:], 0))
     shape = len(tokens), model.anatomy.vocabulary
     return Predictions(

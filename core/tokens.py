@@ -11,7 +11,7 @@ from transformers.convert_slow_tokenizer import bytes_to_unicode
 
 from core.errors import InputError
 from core.labels import label_pieces, readable
-from core.limits import MAX_TEXT_CHARS, MAX_TOKENS
+from core.limits import MAX_TEXT_CHARS
 
 if TYPE_CHECKING:
     from core.models import Model
@@ -40,9 +40,10 @@ class Tokens:
 class Vocabulary:
     """A model's tokenizer and context length: all that is known of it without its weights."""
 
-    def __init__(self, title: str, tokenizer: Any, context: int) -> None:
+    def __init__(self, title: str, tokenizer: Any, context: int, limit: int | None = None) -> None:
         self.title, self.context = title, context
-        self.limit = min(context, MAX_TOKENS)
+        self.limit = min(context, limit or context)
+        self.size: int = len(tokenizer)  # the model's own tables may have spare rows
         self.mask_id: int | None = tokenizer.mask_token_id
         self._unknown = tokenizer.unk_token_id if tokenizer.unk_token != tokenizer.eos_token else -1
         self._backend = tokenizer.backend_tokenizer
@@ -97,8 +98,7 @@ class Vocabulary:
         return self.text([token]).encode() == self._piece(token)
 
     def _encode(self, text: str, add_special_tokens: bool) -> Any:
-        if len(text) > MAX_TEXT_CHARS:
-            raise InputError(f"This text is over {MAX_TEXT_CHARS:,} characters long. Shorten it.")
+        check_length(text)
         if re.search("[\ud800-\udfff]", text):
             raise InputError("This text holds half of a character (a lone surrogate). Retype it.")
         return self._backend.encode(text, add_special_tokens=add_special_tokens)
@@ -124,6 +124,11 @@ class Vocabulary:
         if byte := re.fullmatch("<0x([0-9A-F]{2})>", spelling):
             return bytes.fromhex(byte[1])
         return spelling.replace("▁", " ").encode()
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_TEXT_CHARS:
+        raise InputError(f"This text is over {MAX_TEXT_CHARS:,} characters long. Shorten it.")
 
 
 def tokenize(model: Model, text: str) -> Tokens:

@@ -9,13 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from core.attention import Attention
 from core.corpus import Corpus
 from core.errors import InputError
-from core.heads import Array, Heads, array
-from core.pauses import paced
-from core.sampling import Distribution, Sampler
-from core.tiny_gpt import Block, TinyConfig, TinyGPT
+from core.heads import Array, array
+from core.sampling import Sampler
+from core.tiny_gpt import TinyConfig, TinyGPT
+from core.tiny_questions import write
 
 BATCH = 16
 REPORT_EVERY = 50
@@ -28,6 +27,7 @@ RANGES = {
     "context": (4, 64),
     "rate": (1e-5, 10.0),
 }
+SLOW_RATE = 5e-4  # of `slow_step`, so that one update can be followed
 _HELD_OUT_PREFIXES = 384
 _SAMPLE_LENGTH = 90
 
@@ -146,7 +146,7 @@ class Run:
         for learner in self.learners:
             if learner.recent_losses:
                 ids = write(learner.model, prompt, Sampler(0.8, seed=0), _SAMPLE_LENGTH)
-                sample = "".join(self.corpus.alphabet[token] for token in prompt + ids)
+                sample = self.corpus.text(prompt + ids)
                 training = float(np.mean(learner.recent_losses))
                 learner.reports.append(Report(self.steps, training, self._score(learner), sample))
                 learner.recent_losses.clear()
@@ -165,42 +165,9 @@ class Run:
 
     def example(self) -> list[int]:
         """One context's worth of held-out text, from the start of a line or word if one is near."""
-        near = "".join(self.corpus.alphabet[token] for token in self._held_out[:36].tolist())
+        near = self.corpus.text(self._held_out[:36].tolist())
         start = near.find("\n" if "\n" in near else " ") + 1
         return list(self._held_out[start : start + self.recipe.context].tolist())
-
-
-@torch.inference_mode()
-def next_character(model: TinyGPT, ids: list[int]) -> Distribution:
-    return Distribution(array(model(torch.tensor([ids[-model.config.context :]]))[0, -1]))
-
-
-def write(model: TinyGPT, prompt: list[int], sampler: Sampler, length: int) -> list[int]:
-    ids = list(prompt)
-    for step in paced(range(length)):
-        ids.append(next_character(model, ids).draw(sampler, step).token_id)
-    return ids[len(prompt) :]
-
-
-@torch.inference_mode()
-def attend_tiny(model: TinyGPT, corpus: Corpus, ids: list[int]) -> Attention:
-    """The tiny model's attention over as much of `ids` as fits, in the real models' form."""
-    ids = ids[-model.config.context :]
-    rule = torch.ones(len(ids), len(ids), dtype=torch.bool).tril() if model.config.masked else None
-    x, layers = model.embed(torch.tensor([ids])), []
-    for block in model.blocks:
-        assert isinstance(block, Block)
-        q, k, _ = block.queries_keys_values(x)[:, 0]
-        layers.append(Heads(q, k, q.shape[-1] ** -0.5, rule))
-        x = block(x)
-    return Attention(corpus.spell(ids), tuple(layers), x[0])
-
-
-def peeking_head(attention: Attention) -> tuple[int, int, float]:
-    """The layer and head with most weight on the next position, the answer, and that weight."""
-    shares = np.array([h.weights(None).diagonal(1, 1, 2).mean(-1) for h in attention.layers])
-    layer, head = np.unravel_index(shares.argmax(), shares.shape)
-    return int(layer), int(head), float(shares.max())
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,7 +180,7 @@ class SlowStep:
 
     def losses(self, probs: Array) -> Array:
         """Each position's cross-entropy: minus the log of its target's probability."""
-        return np.asarray(-np.log(probs[np.arange(len(probs)), self.corpus.ids[1:].numpy()]))
+        return np.asarray(np.log(1 / probs[np.arange(len(probs)), self.corpus.ids[1:].numpy()]))
 
 
 def slow_step(word: str, updates: int = 1) -> SlowStep:
@@ -222,7 +189,7 @@ def slow_step(word: str, updates: int = 1) -> SlowStep:
         raise InputError("Type from 2 to 12 characters: one step has to fit on the screen.")
     corpus = Corpus.of(word)
     inputs, targets = corpus.ids[None, :-1].long(), corpus.ids[None, 1:].long()
-    learner = Learner.of(Recipe(rate=5e-4), len(corpus.alphabet))
+    learner = Learner.of(Recipe(rate=SLOW_RATE), len(corpus.alphabet))
     logits = [learner.learn(inputs, targets) for _ in range(updates)][-1][0]
     after = learner.model(inputs)[0].softmax(-1)
     parameters = sum(weights.numel() for weights in learner.model.parameters())

@@ -13,7 +13,7 @@ def test_bert_beside_gpt(gpt, bert):
     assert ledger["Token embeddings"].counted == 38_597_376
     assert ledger["LayerNorm"].counted == 38_400
     assert (ledger["Attention"].formula, ledger["Attention"].counted) == (
-        "L·(4d² + 4d)",
+        "L·(4D² + 4D)",
         12 * 2_362_368,
     )
     assert bert.anatomy.ledger[0].counted == 23_440_896
@@ -31,7 +31,19 @@ def test_other_designs():
     assert not load(PYTHIA).anatomy.tied
     smol = load(SMOL).anatomy
     assert (smol.heads, smol.kv_heads, smol.norm, smol.rotary) == (9, 3, "RMSNorm", True)
-    assert load(MODERN).anatomy.norm_first
+    assert load(MODERN).anatomy.norm_first and not smol.biased
+
+
+@pytest.mark.parametrize(
+    ("name", "part", "formula"),
+    [
+        ("openai-community/gpt2-medium", "Positions", "C·D"),  # its context equals its width
+        (MODERN, "LayerNorm", "L·(2D) + D"),  # its first layer has one norm fewer
+        (SMOL, "Attention", "L·(2D² + 2D·K)"),
+    ],
+)
+def test_a_formula_says_why_and_not_only_how_many(name, part, formula):
+    assert {entry.part: entry.formula for entry in load(name).anatomy.ledger}[part] == formula
 
 
 @pytest.mark.parametrize("name", [GPT2.name, SMOL, PYTHIA])
@@ -46,7 +58,7 @@ def test_a_trace_holds_the_model_s_real_vectors(name):
     heads = traced.heads[1]
     mixed = heads.weights(4)[7] @ traced.values[1][heads.shared_head(4)]
     np.testing.assert_allclose(traced.vector("mixed", 7, 1)[4], mixed, atol=1e-4)
-    assert len(traced.vector("hidden", 7, 1)) == model.anatomy.sizes["f"]
+    assert len(traced.vector("hidden", 7, 1)) == model.anatomy.inner_width
 
     lens, best = logit_lens(model, traced), expected.logits[0, 5:].softmax(-1).max(-1)
     assert lens.top_ids[-1].tolist() == best.indices.tolist()

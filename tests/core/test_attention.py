@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import core
 from core import forward
-from core.attention import mask_rule
 from core.catalog import BERT, GPT2
+from core.heads import mask_rule
 from core.leaks import counterpart, leak_test
 from tests.shared import CAT, PYTHIA, ROBOT, SMOL, load, plain_pass
 
@@ -49,6 +49,17 @@ def test_zeros_do_not_block(gpt):
     np.testing.assert_allclose(run.weights(0, 0), torch.tensor(scores).softmax(-1), atol=1e-6)
     assert run.future_share() > 0.1
     assert leak_test(gpt, ROBOT, 5, "box", "zero").earlier_moved == 5
+
+
+@pytest.mark.parametrize("mask", ["bidirectional", "zero"])
+def test_a_long_text_s_slabs_add_up_to_the_whole(gpt, monkeypatch, mask):
+    whole = core.attend(gpt, CAT, mask)
+    weights = np.array([whole.weights(layer, None) for layer in range(12)])
+    monkeypatch.setattr("core.heads._SLAB_SCORES", 4 * 12 * 11)
+    run = core.attend(gpt, CAT, mask)
+    assert len(run.layers[0].slabs()) == 3
+    np.testing.assert_allclose(run.weights(11, None), weights[11], atol=1e-5)
+    assert run.future_share() == pytest.approx(np.triu(weights, 1).sum(-1).mean(), abs=1e-5)
 
 
 def test_the_leak_test(gpt, bert):

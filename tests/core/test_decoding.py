@@ -32,7 +32,7 @@ def test_the_capital_of_france(gpt):
     top = first.next.probs[first.next.order[:5]]
     np.testing.assert_allclose(top, [0.0846, 0.0479, 0.0462, 0.0324, 0.0322], atol=1e-4)
     assert first.next.rank(next_word(gpt, first.ids, "Paris").ids[0]) == 5
-    weights = torch.cat(plain_pass(GPT2.name, FRANCE + " the").attentions)[:, :, -1].mean((0, 1))
+    weights = torch.cat(plain_pass(GPT2.name, FRANCE + " the").attentions)[:, :, -1].mean(1)
     np.testing.assert_allclose(steps[1].context.attended, weights, atol=1e-5)
 
 
@@ -42,6 +42,12 @@ def test_one_seed_gives_one_text(gpt):
 
     assert written(3) == written(3) != written(4)
     assert list(temperature_samples(gpt, FRANCE, Sampler(seed=3), (1.0,), 2)[1.0][1]) == written(4)
+
+
+def test_samples_are_the_same_when_memory_allows_only_a_few_at_once(gpt, monkeypatch):
+    together = temperature_samples(gpt, FRANCE, Sampler(), (1.0,), 3)
+    monkeypatch.setattr("core.decoding_checks._CACHE_BYTES", 2 * 5 * 73_728)
+    assert temperature_samples(gpt, FRANCE, Sampler(), (1.0,), 3) == together
 
 
 def test_the_cache_stays_right_as_it_grows(gpt):
@@ -78,6 +84,12 @@ def test_a_fact_falls_out_of_the_window(gpt):
     assert found.probs[3] == pytest.approx(
         oracle(found.tokens.ids[3:])[found.answer.ids[0]].item(), abs=1e-4
     )
+
+
+def test_with_no_answer_given_the_top_guess_itself_is_followed(gpt):
+    found = shrink_window(gpt, "He was flabberg")
+    assert found.answer.labels == ("asted",)
+    assert found.probs[0] == pytest.approx(oracle(found.tokens.ids).max().item(), abs=1e-4)
 
 
 @pytest.mark.parametrize(

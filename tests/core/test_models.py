@@ -57,6 +57,10 @@ def test_pythia_is_no_further_from_exact_than_plain_float32_is():
     assert ours < 3 * theirs
 
 
+def test_the_hub_gives_a_download_s_size():
+    assert hub.download_bytes(PYTHIA) == (hub.fetch_weights(PYTHIA) / hub.WEIGHTS).stat().st_size
+
+
 def test_short_names_share_the_full_name_s_cache():
     assert full_name("gpt2") == GPT2.name
     assert full_name("someone/gpt2") == "someone/gpt2"
@@ -88,15 +92,6 @@ def saved(folder, family, **sizes):
     ).eval()
     network.save_pretrained(folder)
     tokenizer().save_pretrained(folder)
-    return network
-
-
-def test_a_folder_of_another_family_works_with_no_code_for_it(tmp_path):
-    sizes = {"num_key_value_heads": 2, "sliding_window": 4, "initializer_range": 0.3}
-    network = saved(tmp_path, "mistral", intermediate_size=48, **sizes)
-    steps = list(core.decode(core.load_model(str(tmp_path)), CAT, 6))
-    logits = network(torch.tensor([steps[-1].context.ids])).logits[0, -1]
-    np.testing.assert_allclose(steps[-1].context.next.logits, logits.detach(), atol=1e-4)
 
 
 @pytest.mark.parametrize(

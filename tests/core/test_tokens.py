@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import core
-from core.catalog import BERT, GPT2
+from core.catalog import BERT, CATALOG, GPT2
 from core.labels import label_pieces
+from core.models import load_vocabulary
 from tests.shared import AWKWARD, MODERN, PYTHIA, SMOL, load, text_of, tokenizer
 
 NAMES = GPT2.name, SMOL, BERT.name
@@ -58,14 +59,22 @@ def test_half_a_character_is_never_written_as_garbage(gpt):
 
 
 @pytest.mark.parametrize(
-    ("name", "limit"), [(GPT2.name, 1024), (BERT.name, 512), (SMOL, 2048), (PYTHIA, 2048)]
+    ("name", "context"),
+    list(zip(CATALOG, (1024, 1024, 1024, 8192, 8192, 2048, 512, 8192), strict=True)),
 )
-def test_the_limit_is_exact(name, limit):
-    model = load(name)
-    assert len(core.tokenize(model, text_of(limit - 1, name))) == limit - 1
-    assert len(core.attend(model, text_of(limit, name)).tokens) == limit
-    with pytest.raises(core.InputError, match=f"{limit + 1:,} tokens long.*at most {limit:,}"):
-        core.attend(model, text_of(limit + 1, name))
+def test_the_context_is_exact(name, context):
+    vocabulary = load_vocabulary(name)
+    for length in context - 1, context:
+        assert len(vocabulary.tokenize(text_of(length, name))) == length
+    with pytest.raises(core.InputError, match=f"{context + 1:,} tokens long.*at most {context:,}"):
+        vocabulary.tokenize(text_of(context + 1, name))
+
+
+@pytest.mark.parametrize("name", [GPT2.name, PYTHIA, BERT.name])
+def test_a_full_context_runs(name):
+    context = load(name).vocabulary.context
+    weights = core.attend(load(name), text_of(context, name)).weights(0, None)
+    assert weights.shape == (context, context) and abs(weights.sum(1) - 1).max() < 1e-5
 
 
 @pytest.mark.parametrize(
