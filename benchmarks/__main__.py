@@ -7,7 +7,7 @@ import torch
 import transformers
 
 from benchmarks import in_browser, in_class, in_core
-from benchmarks.measure import yardstick
+from benchmarks.measure import DEVICE, yardstick
 
 PARTS = {"core": in_core.run, "browser": in_browser.run, "class": in_class.run}
 
@@ -24,7 +24,7 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 print(
     f"{platform.machine()}, {torch.backends.cpu.get_cpu_capability()}, {torch.get_num_threads()} "
-    f"threads, torch {torch.__version__}, transformers {transformers.__version__}. "
+    f"threads, on {DEVICE}, torch {torch.__version__}, transformers {transformers.__version__}. "
     f"S = {yardstick():.0f} ms."
 )
 for part in arguments.parts or PARTS:

@@ -70,13 +70,13 @@ class Classroom:
         """Every student got what plain transformers gives for their own text."""
         for text, steps in self.written:
             prompt = ids_of(GPT2, text)
-            logits = plain(GPT2)(
-                torch.cat([prompt, torch.tensor([steps], dtype=torch.long)], 1)
-            ).logits[0, prompt.shape[1] - 1 : -1]
+            logits = plain(GPT2)(torch.cat([prompt, prompt.new_tensor([steps])], 1)).logits[
+                0, prompt.shape[1] - 1 : -1
+            ]
             assert (logits.amax(-1) - logits[range(len(steps)), steps] < 1e-3).all(), text
         for text, layer, head, row, verdict in self.weighed:
             weights = plain(GPT2)(ids_of(GPT2, text), output_attentions=True).attentions[layer]
-            shown = re.search(r"most \(>?([\d.]+)%\)", verdict)
+            shown = re.search(r"\(>?([\d.]+)%\)\. The row", verdict)
             assert shown and abs(float(shown[1]) / 100 - weights[0, head, row].max()) < 2e-3, (
                 verdict
             )

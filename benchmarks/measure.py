@@ -15,9 +15,10 @@ from transformers import AutoModelForCausalLM
 
 from core import hub
 from core.catalog import GPT2
-from core.models import load_vocabulary
+from core.models import choose_device, load_vocabulary
 
 MODELS = GPT2.name, "HuggingFaceTB/SmolLM2-135M"
+DEVICE = choose_device()
 LENGTHS = 11, 64, 256, 1_024
 SENTENCE = "The cat sat on the mat and looked out the window"
 _WORDS = re.findall(r"[A-Za-z]+[.,]?", " ".join(topics.values()))
@@ -40,11 +41,11 @@ def plain(name: str) -> Any:
     network = AutoModelForCausalLM.from_pretrained(
         folder, dtype=torch.float32, attn_implementation="eager"
     )
-    return network.requires_grad_(False)
+    return network.requires_grad_(False).to(DEVICE)
 
 
 def ids_of(name: str, text: str) -> torch.Tensor:
-    return torch.tensor([vocabulary(name).tokenize(text).ids])
+    return torch.tensor([vocabulary(name).tokenize(text).ids], device=DEVICE)
 
 
 @torch.inference_mode()
@@ -67,6 +68,8 @@ def plain_generate(name: str, text: str, steps: int) -> Any:
 def milliseconds(function: Callable[..., Any], *args: Any) -> float:
     start = perf_counter()
     function(*args)
+    if DEVICE.type != "cpu":
+        torch.accelerator.synchronize()
     return (perf_counter() - start) * 1e3
 
 

@@ -12,7 +12,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 from websockets.typing import Subprotocol
 
-from explorer.state import query
+from explorer.links import query
 
 PATIENCE_SECONDS = 120
 
@@ -46,9 +46,8 @@ class Student:
     async def act(self, **changes: Any) -> float:
         """Change settings. Returns the milliseconds until the whole page has come back."""
         self._seq += 1
-        return await self._rerun(
-            {"action": {"visit": self._visit, "seq": self._seq, "set": changes}}
-        )
+        action = {"seq": self._seq, "on": self._page, "set": changes}
+        return await self._rerun({"message": {"visit": self._visit, "actions": [action]}})
 
     @property
     def html(self) -> str:

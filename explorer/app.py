@@ -6,9 +6,8 @@ from pathlib import Path
 import streamlit as st
 
 from core.errors import InputError
-from explorer import lesson, picker, presenter, startup, state, ui
+from explorer import actions, lesson, links, picker, presenter, startup, state, ui
 from explorer.header import header
-from explorer.markup import h
 from explorer.site import PAGES
 
 scripts = {
@@ -22,12 +21,17 @@ if state.visit().page != page.path:
     st.set_page_config(name, Path(__file__).with_name("assets") / "icon.svg", "wide")
 
 ui.begin()
-for target in state.begin(page.path, ui.last_action()), presenter.obey(page), lesson.obey():
+message = ui.last_message()
+links.read(page.path)
+for target in actions.obey(page, message):
     if target is not None and target != page.path:
         st.switch_page(scripts[target])
+
 picker.sort_out(page)
 stop = lesson.current()
 ui.shell(header(page, stop is not None) + presenter.keys(), presenter.modes())
+if state.visit().incomplete:
+    st.stop()  # the browser answers the header with its copy of the settings
 
 if not startup.ready.is_set():
     while not startup.wait(0.2):
@@ -38,10 +42,8 @@ try:
     ui.show(lesson.card(stop) if stop else None, key="lesson")
     with ui.explained():
         script.run()
-    state.write_address()
-    ui.show(
-        h("div.notes", (h("p", note) for note in state.visit().notes), role="alert"), key="notes"
-    )
+    links.write()
+    ui.end(actions.to_copy(message))
     ui.send_frames()
 except InputError as error:
     ui.show(ui.message(error), key="failure")

@@ -17,7 +17,7 @@ from explorer import library
 from explorer.lesson import SHOWN, STOPS
 from explorer.models import LESSON_MODELS
 from explorer.site import PAGES
-from explorer.words import size_on_disk
+from explorer.words import decimal_size
 
 
 class Visitor:
@@ -73,7 +73,7 @@ def _fetch(name: str) -> list[str]:
             now = loan.downloaded
             _progress(
                 f"{loan.listing.title}: "
-                + (" of ".join(map(size_on_disk, now)) if now else "loading")
+                + (" of ".join(map(decimal_size, now)) if now else "loading")
             )
     _progress("")
     print(f"{loan.listing.title}: {'failed' if loan.error else 'loaded'}", flush=True)

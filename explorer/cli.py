@@ -85,6 +85,7 @@ def _configure(arguments: argparse.Namespace) -> None:
 
         choose_device(arguments.device)
     for source in arguments.model:
+        from core import hub
         from core.models import load_config
 
         folder = Path(source).resolve() if Path(source).is_dir() else None
@@ -92,7 +93,8 @@ def _configure(arguments: argparse.Namespace) -> None:
         if folder and name in OPTIONS.models:
             raise InputError(f"Two models are named {name}. Rename one of the folders.")
         _, causal = load_config(source)
-        listing = Listing(name, name.split("/")[-1], causal, folder=str(folder) if folder else None)
+        size = None if folder or hub.is_downloaded(name) else hub.download_bytes(name)
+        listing = Listing(name, name.split("/")[-1], causal, size, str(folder) if folder else None)
         OPTIONS.models.setdefault(name, listing)
 
 
@@ -131,14 +133,11 @@ def _own_ips() -> list[str]:
     """This machine's addresses on its networks, with the kind that Wi-Fi usually gives first."""
     up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
     found = [
-        a.address
+        ip_address(entry.address)
         for name in up
-        for a in psutil.net_if_addrs().get(name, ())
-        if a.family == socket.AF_INET
+        for entry in psutil.net_if_addrs().get(name, ())
+        if entry.family == socket.AF_INET
     ]
-    usable = [
-        ip for ip in found if not (ip_address(ip).is_loopback or ip_address(ip).is_link_local)
-    ]
-    return sorted(usable, key=lambda ip: (not ip.startswith(("192.168.", "10.")), ip)) or [
-        socket.gethostname()
-    ]
+    usable = [str(ip) for ip in found if not (ip.is_loopback or ip.is_link_local)]
+    usable.sort(key=lambda ip: (not ip.startswith(("192.168.", "10.")), ip))
+    return usable or [socket.gethostname()]

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from core.limits import MAX_SEED, MAX_TEXT_CHARS
-from explorer import state
+from core.limits import MAX_SEED
+from explorer import links, state
 from explorer.markup import h
+from explorer.words import term
 
 if TYPE_CHECKING:
     from core.sampling import Sampler
@@ -15,21 +16,32 @@ if TYPE_CHECKING:
 TEMPERATURES = [step / 10 for step in range(21)]
 
 
-def button(label: Any, style: str = "", key: str | None = None, /, **sets: Any) -> Markup:
-    """A button that changes settings; with none to change, it is disabled."""
+def button(
+    label: Any,
+    style: str = "",
+    key: str | None = None,
+    /,
+    *,
+    enabled: bool = True,
+    id: str | None = None,
+    **sets: Any,
+) -> Markup:
+    """A button that changes settings. `key` presses it from the keyboard."""
     return h(
         f"button.button.{style}",
         label,
-        data_set=sets or None,
-        aria_disabled=None if sets else "true",
+        id=id,
+        data_set=sets if enabled else None,
+        aria_disabled=None if enabled else "true",
         aria_keyshortcuts=key,
+        title=key and f"Key: {key.removeprefix('Arrow')}",
     )
 
 
 def link(page: str, label: Any, style: str = "", /, **sets: Any) -> Markup:
     """A way to another page: as it was left, or else with these settings."""
     return h(
-        f"a.{style}", label, href=f"./{page}{state.query(sets)}", data_page=page, data_set=sets
+        f"a.{style}", label, href=f"./{page}{links.query(sets)}", data_page=page, data_set=sets
     )
 
 
@@ -82,23 +94,23 @@ def slider(
 
 def word(name: str, label: Any, default: str = "", hint: str | None = None) -> tuple[str, Markup]:
     value = state.text(name, default)
-    box = h("input", type="text", name=name, data_value=value, placeholder=hint, spellcheck="false")
+    box = h("input", type="text", placeholder=hint, **_typed(name, value))
     return value, field(label, box, "word")
 
 
-def text_box(
-    name: str, label: str, value: str, limit: int = MAX_TEXT_CHARS, rows: int = 1
-) -> Markup:
-    return h(
-        "textarea",
-        name=name,
-        data_value=value,
-        data_limit=limit + 1,
-        rows=rows,
-        aria_label=label,
-        placeholder=label,
-        spellcheck="false",
-    )
+def text_box(name: str, label: str, value: str, **attributes: Any) -> Markup:
+    """With one row, Enter sends its text."""
+    attributes = {"rows": 1, "aria_label": label, "placeholder": label} | attributes
+    return h("textarea", **_typed(name, value), **attributes)
+
+
+def _typed(name: str, value: str) -> dict[str, Any]:
+    return {
+        "name": name,
+        "data_value": value,
+        "data_limit": state.limit(name),
+        "spellcheck": "false",
+    }
 
 
 def sentence(
@@ -115,8 +127,7 @@ def sentence(
 
 
 def sampler(temperature: float = 0.0) -> tuple["Sampler", Markup]:
-    from core.sampling import Sampler
-    from explorer.words import term
+    from core.sampling import Sampler  # the header needs this file before torch has loaded
 
     heat = state.number("temperature", temperature, 0.0, 100.0)
     top_p = state.number("top_p", 1.0, 0.0, 1.0)

@@ -6,7 +6,7 @@ import segno
 import streamlit as st
 from markupsafe import Markup
 
-from explorer import controls, picker, state
+from explorer import controls, links, picker, state
 from explorer.cli import OPTIONS
 from explorer.markup import h, join
 from explorer.site import PAGES, Page
@@ -16,7 +16,7 @@ MAX_QR_CHARS = 1_000  # a denser code cannot be read from a projector
 
 
 def header(page: Page, in_lesson: bool) -> Markup:
-    links = (
+    pages = (
         controls.link(other.path, other.short, "current" * (other is page))
         for other in PAGES.values()
         if other.path
@@ -32,7 +32,7 @@ def header(page: Page, in_lesson: bool) -> Markup:
         h(
             "nav",
             controls.link("", [logo, "GPT Explorer"], "brand"),
-            h("div.links", links),
+            h("div.links", pages),
             h("div.tools", tools),
             aria_label="Pages",
         ),
@@ -53,8 +53,8 @@ def _share(page: Page) -> Markup:
     here = st.context.url or OPTIONS.own_address
     base = next(iter(OPTIONS.class_addresses), here) if _is_local(here) else here
     link = urljoin(base, page.path or ".")
-    link += state.query({k: v for k, v in state.settings().items() if k != "present"})
-    if not state.fits_in_link():
+    link += links.query({k: v for k, v in links.settings().items() if k != "present"})
+    if not links.fits():
         body = caption("This view is too long to fit in a link. Shorten the text to share it.")
     else:
         qr = caption("This link is too long for a QR code that a phone could read.")

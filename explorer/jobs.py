@@ -6,22 +6,35 @@ from itertools import takewhile
 from time import monotonic
 from typing import Any, TypeVar, TypeVarTuple
 
+from core.attention import Attention
 from explorer import state, ui
 from explorer.memo import MEMO, MISSING
 from explorer.worker import Job, Rank, Worker
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
-QUICK_CHARS = 300
+_QUICK_TOKENS = 64
+_CHARS_A_TOKEN = 4
 _PATIENCE_SECONDS = 0.4
 WORKER = Worker(MEMO)
 
 
+def rank_for(tokens: int) -> Rank:
+    """Work that reads many tokens gives way to work that reads few."""
+    return Rank.QUICK if tokens <= _QUICK_TOKENS else Rank.SLOW
+
+
 def compute(function: Callable[[*Args], T], *args: *Args, slow: bool = False) -> T:
-    """`function(*args)`, computed once for everyone who asks. Long texts give way to short ones."""
-    slow = slow or any(isinstance(arg, str) and len(arg) > QUICK_CHARS for arg in args)
-    result: T = fetch(Job(function, args, Rank.SLOW if slow else Rank.QUICK, (function, args)))
+    """`function(*args)`, computed once for everyone who asks. Work of many passes is `slow`."""
+    rank = Rank.SLOW if slow else rank_for(max(map(_tokens_in, args)))
+    result: T = fetch(Job(function, args, rank, (function, args)))
     return result
+
+
+def _tokens_in(argument: object) -> int:
+    if isinstance(argument, Attention):
+        return len(argument.tokens)
+    return len(argument) // _CHARS_A_TOKEN if isinstance(argument, str) else 0
 
 
 def once(function: Callable[[*Args], T], *args: *Args) -> T:

@@ -119,7 +119,7 @@ def card(stop: Stop) -> Markup:
         body,
         h(
             "footer",
-            controls.button("Back", **({"lesson": before} if before else {})),
+            controls.button("Back", enabled=before is not None, lesson=before),
             controls.button("Next", onward, lesson=after)
             if after
             else [

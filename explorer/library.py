@@ -12,6 +12,7 @@ from time import monotonic
 from core import hub
 from core.catalog import GPT2, Listing
 from core.errors import DamagedError, InputError, ModelError
+from core.limits import MAX_SERVED_TOKENS
 from core.models import Model, estimate_bytes, load_model, load_vocabulary
 from core.tokens import Vocabulary
 from explorer.cli import OPTIONS
@@ -62,7 +63,7 @@ def _load(loan: Loan, afresh: bool) -> None:
     try:
         hub.fetch_config(source, afresh)
         with _one_at_a_time:
-            loan.vocabulary = load_vocabulary(source)
+            loan.vocabulary = load_vocabulary(source, MAX_SERVED_TOKENS)
             nbytes = estimate_bytes(source)
         if nbytes > OPTIONS.memory_bytes:
             raise ModelError(

@@ -40,15 +40,15 @@ def _attribute(value: Any) -> str:
 
 
 def _join(children: Iterable[Any]) -> str:
-    return "".join(
-        child
-        if type(child) is Markup
-        else escape(child)
-        if isinstance(child, str | int | float)
-        else _join(child)
-        for child in children
-        if child is not None and child is not False
-    )
+    parts: list[str] = []
+    for child in children:
+        if type(child) is Markup:
+            parts.append(child)
+        elif child is None or child is False:
+            continue
+        else:
+            parts.append(escape(child) if isinstance(child, str | int | float) else _join(child))
+    return "".join(parts)
 
 
 def join(*children: Any) -> Markup:
@@ -88,12 +88,12 @@ def strip(chips: Iterable[Markup], label: str, style: str = "") -> Markup:
     return h(f"div.strip.{style}", chips, role="group", aria_label=label, tabindex=0)
 
 
-def pick_token(tokens: "Tokens", name: str, selected: int, label: str) -> Markup:
+def pick_token(tokens: "Tokens", name: str, selected: int, label: str, style: str = "") -> Markup:
     chips = (
         token(tokens, at, "selected" * (at == selected), sets={name: at})
         for at in range(len(tokens))
     )
-    return strip(chips, label)
+    return strip(chips, label, style)
 
 
 def meter(label: Markup, share: float, text: str, style: str = "") -> Markup:
@@ -102,8 +102,17 @@ def meter(label: Markup, share: float, text: str, style: str = "") -> Markup:
     return h(f"div.meter.{style}", h("span", label), bar, h("span.value", text))
 
 
+def stats(*figures: Markup, style: str = "") -> Markup:
+    return h(f"div.stats.{style}", figures)
+
+
 def stat(value: Any, label: Any) -> Markup:
     return h("div.stat", h("b", value), h("span", label))
+
+
+def more(count: int, what: str = "more") -> Markup | None:
+    """What stands in for the rest of a list, if there is any."""
+    return h("span.more", f"{count:,} {what}") if count > 0 else None
 
 
 def heading(*text: Any, style: str = "") -> Markup:
@@ -125,4 +134,19 @@ def table(
         h("div.scroll", h("table", content), tabindex=0, role="group", aria_label=title),
         h("div.exports", h("button", "CSV", data_export="csv", aria_label=f"CSV of {title}")),
         data_name=title,
+    )
+
+
+def pairs(inputs: list[Markup], targets: list[Markup], id: str | None = None) -> Markup:
+    """Inputs above their targets."""
+    stacked = (h("div", pair) for pair in zip(inputs, targets, strict=True))
+    names = h("div.names", h("span", "input"), h("span", "target"))
+    return h(
+        "div.pairs.scroll",
+        names,
+        stacked,
+        id=id,
+        tabindex=0,
+        role="group",
+        aria_label="Inputs above their targets",
     )

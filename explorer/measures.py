@@ -6,7 +6,7 @@ from typing import Any
 from core.attention import Attention, attend
 from core.catalog import BERT, CATALOG, GPT2
 from core.decoding import Context
-from core.decoding_checks import next_word, sample_many, shrink_window
+from core.decoding_checks import next_word, phrases, sample_many, shrink_window
 from core.kv_memory import custom_layout
 from core.leaks import counterpart, leak_test
 from core.models import Model
@@ -21,14 +21,20 @@ from explorer.words import memory, ordinal, percent, shape, small
 from explorer.writer import Writer
 
 Measured = tuple[str, dict[str, Any]]
+_MEASURES: dict[str, Callable[[Stop], Measured]] = {}
 
 
 def measure(stop: Stop) -> Measured:
     if stop.measure is None:
         assert stop.answer
         return stop.answer, {}
-    function: Callable[[Stop], Measured] = globals()[stop.measure]
-    return function(stop)
+    return _MEASURES[stop.measure](stop)
+
+
+def _named(function: Callable[[Stop], Measured]) -> Callable[[Stop], Measured]:
+    """Let lesson.toml name this function."""
+    _MEASURES[function.__name__] = function
+    return function
 
 
 def _gpt() -> Model:
@@ -44,6 +50,7 @@ def _token_after(context: Context, word: str) -> int:
     return next_word(_gpt(), context.ids, word).ids[0]
 
 
+@_named
 def top_guess(stop: Stop) -> Measured:
     context = _after(stop.setup["text"])
     ranks = {
@@ -59,17 +66,20 @@ def top_guess(stop: Stop) -> Measured:
     return min(ranks, key=ranks.__getitem__), values
 
 
+@_named
 def zero_fill(stop: Stop) -> Measured:
     share = compute(Attention.future_share, compute(attend, _gpt(), stop.setup["text"], "zero"))
     return "some" if share else "none", {"share": percent(share)}
 
 
+@_named
 def most_read(stop: Stop) -> Measured:
-    weights = _after(stop.setup["text"]).attended
+    weights = _after(stop.setup["text"]).attended.mean(0)
     shares = {"first": weights[0], "neighbour": weights[-2], "self": weights[-1]}
     return max(shares, key=shares.__getitem__), {"share": percent(weights[0])}
 
 
+@_named
 def leak(stop: Stop) -> Measured:
     text, bert = stop.setup["text"], models.model(BERT)
     tokens = _gpt().vocabulary.tokenize(text)
@@ -84,6 +94,7 @@ def leak(stop: Stop) -> Measured:
     return "lot" if moved > 1 else "little" if moved else "zero", counts
 
 
+@_named
 def lifted(stop: Stop) -> Measured:
     whole = compute(predict_all, _gpt(), stop.setup["text"])
     broken = compute(predict_all, _gpt(), stop.setup["text"], "bidirectional")
@@ -100,6 +111,7 @@ def lifted(stop: Stop) -> Measured:
     }
 
 
+@_named
 def scored(stop: Stop) -> Measured:
     found = compute(predict_all, _gpt(), stop.setup["text"])
     right = next(name for name, said in stop.choices.items() if said[0] == str(len(found.ranks)))
@@ -110,39 +122,35 @@ def scored(stop: Stop) -> Measured:
     }
 
 
+@_named
 def shift(stop: Stop) -> Measured:
     found = compute(shift_check, _gpt(), stop.setup["text"])
     return str(found.matching[0]), {"library": found.library_loss, "one": found.losses[1]}
 
 
+@_named
 def prefixes(stop: Stop) -> Measured:
     found = compute(prefix_check, _gpt(), stop.setup["text"], None, slow=True)
     return "same" if found.only_rounding else "worse", {"gap": small(float(found.gaps.max()))}
 
 
+@_named
 def loops(stop: Stop) -> Measured:
     (ids,) = compute(sample_many, _gpt(), stop.setup["text"], (Sampler(),), 40, slow=True)
-    phrases = [ids[at : at + 3] for at in range(len(ids) - 2)]
-    different = len(set(phrases))
-    return "loop" if different < 0.75 * len(phrases) else "fresh", {
-        "all": len(phrases),
-        "different": different,
-    }
+    total, different = len(phrases(ids)), len(set(phrases(ids)))
+    return "loop" if different < 0.75 * total else "fresh", {"all": total, "different": different}
 
 
+@_named
 def temperature(stop: Stop) -> Measured:
     opinion, top_p = _after(stop.setup["text"]).next, stop.setup["top_p"]
     cold, hot = (
         opinion.draw(Sampler(s["temperature"], top_p=top_p), 0) for s in (stop.setup, stop.after)
     )
     leader = int(cold.probs.argmax())
-    right = (
-        "top"
-        if hot.probs.argmax() != leader
-        else "set"
-        if cold.survivors != hot.survivors
-        else "neither"
-    )
+    right = "set" if cold.survivors != hot.survivors else "neither"
+    if hot.probs.argmax() != leader:
+        right = "top"
     return right, {
         "cold": cold.survivors,
         "hot": hot.survivors,
@@ -150,6 +158,7 @@ def temperature(stop: Stop) -> Measured:
     }
 
 
+@_named
 def trailing_space(stop: Stop) -> Measured:
     plain, spaced = _after(stop.setup["text"]), _after(stop.after["text"])
     before, after = (context.next.probs[plain.next.order[0]] for context in (plain, spaced))
@@ -159,6 +168,7 @@ def trailing_space(stop: Stop) -> Measured:
     }
 
 
+@_named
 def forgetting(stop: Stop) -> Measured:
     text = stop.setup["text"]
     found = compute(shrink_window, _gpt(), text, stop.setup["answer_word"], slow=True)
@@ -174,13 +184,14 @@ def _parts(model: Model) -> dict[str, int]:
     return {entry.part: entry.counted for entry in model.anatomy.ledger}
 
 
+@_named
 def attention_parameters(_: Stop) -> Measured:
     counts = {"bert": _parts(models.model(BERT))["Attention"], "gpt": _parts(_gpt())["Attention"]}
-    return "same" if counts["bert"] == counts["gpt"] else max(
-        counts, key=counts.__getitem__
-    ), counts
+    larger = max(counts, key=counts.__getitem__)
+    return "same" if counts["bert"] == counts["gpt"] else larger, counts
 
 
+@_named
 def largest_part(_: Stop) -> Measured:
     parts, total = _parts(_gpt()), _gpt().anatomy.parameters
     part = max(parts, key=parts.__getitem__)
@@ -191,14 +202,20 @@ def largest_part(_: Stop) -> Measured:
     }
 
 
+@_named
 def tying(stop: Stop) -> Measured:
     trio = [models.model(listing) for listing in (BERT, GPT2, CATALOG[stop.after["model"]])]
     pattern = tuple(model.anatomy.tied for model in trio)
-    right = {(False, True, True): "causal", (True, True, False): "pair"}.get(pattern, "other")  # type: ignore[arg-type]
+    named: dict[tuple[bool, ...], str] = {
+        (False, True, True): "causal",
+        (True, True, False): "pair",
+    }
+    right = named.get(pattern, "other")
     tied = " and ".join(model.title for model in trio if model.anatomy.tied)
     return right, {"tied": tied, "saved": _parts(_gpt())["Token embeddings"]}
 
 
+@_named
 def more_heads(stop: Stop) -> Measured:
     sizes = stop.setup
     before, after = (

@@ -6,9 +6,10 @@ from core.catalog import BERT, GPT2, Listing
 from core.models import Model
 from core.tokens import Vocabulary
 from explorer import controls, library, picker, state, ui
-from explorer.words import size_on_disk
+from explorer.words import decimal_size
 
-LESSON_MODELS = GPT2.name, BERT.name, "EleutherAI/pythia-70m"
+_DEFAULTS = GPT2.name, BERT.name
+LESSON_MODELS = *_DEFAULTS, "EleutherAI/pythia-70m"
 
 
 def gpt() -> Model:
@@ -35,9 +36,9 @@ def _wait(listing: Listing, arrived: Callable[[library.Loan], object]) -> librar
     agreed = state.text("do") == f"fetch {listing.name}"
     if agreed:
         state.take("do")
-    needed = listing.name in LESSON_MODELS[: 3 if state.text("stop") else 2]
+    needed = listing.name in (LESSON_MODELS if state.text("stop") else _DEFAULTS)
     if listing.download_bytes and not (agreed or needed or library.on_its_way(listing)):
-        size = size_on_disk(listing.download_bytes)
+        size = decimal_size(listing.download_bytes)
         raise ui.NeedsAnswer(
             f"{listing.title} is not on this server yet. It is a download of {size}.",
             controls.button(f"Download {size}", "primary", do=f"fetch {listing.name}"),
@@ -48,7 +49,7 @@ def _wait(listing: Listing, arrived: Callable[[library.Loan], object]) -> librar
             again = controls.button("Try again", "primary", do=f"fetch {listing.name}")
             raise ui.NeedsAnswer(str(loan.error), again)
         if now := loan.downloaded:
-            done, total = map(size_on_disk, now)
+            done, total = map(decimal_size, now)
             ui.working(f"Downloading {listing.title}: {done} of {total}", now[0] / now[1])
         else:
             ui.working(f"Loading {listing.title}")

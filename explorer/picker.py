@@ -6,7 +6,7 @@ from core.catalog import BERT, GPT2, Listing, full_name
 from explorer import controls, startup, state
 from explorer.cli import OPTIONS
 from explorer.site import Page
-from explorer.words import size_on_disk
+from explorer.words import decimal_size
 
 
 def chosen(causal: bool = True) -> Listing:
@@ -45,4 +45,4 @@ def _label(listing: Listing) -> str:
 
     if library.on_its_way(listing):
         return listing.title
-    return f"{listing.title} ({size_on_disk(listing.download_bytes)} download)"
+    return f"{listing.title} ({decimal_size(listing.download_bytes)} download)"

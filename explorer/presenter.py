@@ -8,7 +8,7 @@ from explorer.site import PAGES, Page
 
 
 def modes() -> list[str]:
-    """The classes that `assets/style.css` acts on."""
+    """The classes that `assets/modes.css` acts on."""
     presenting, stop = state.flag("present"), lesson.current()
     waiting = lesson.answer(stop) is None if stop else presenting and not state.flag("shown")
     on = {

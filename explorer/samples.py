@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.catalog import Listing
+from core.training import SLOW_RATE
 
 
 @dataclass(frozen=True)
@@ -125,11 +126,11 @@ ids = torch.tensor([[alphabet.index(char) for char in word]])  # (1, T + 1)
 inputs, targets = ids[:, :-1], ids[:, 1:]  # shifted by one
 
 model = Recipe().build(len(alphabet))  # the TinyGPT shown on this page, with seed 0
-optimizer = torch.optim.AdamW(model.parameters(), lr=5e-4)
+optimizer = torch.optim.AdamW(model.parameters(), lr={SLOW_RATE})
 
 logits = model(inputs)  # (B, T, V)
 loss = torch.nn.functional.cross_entropy(logits.flatten(0, 1), targets.flatten())
-loss.backward()  # how each weight should change
+loss.backward()  # how each parameter should change
 optimizer.step()  # change it a little
 print(f"first loss {{loss:.2f}}")"""
     return Sample(source, f"first loss {loss:.2f}")

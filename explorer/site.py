@@ -50,6 +50,7 @@ PAGES = {
             "KV cache",
             "KV-cache calculator",
             "How much memory does it take to remember a conversation?",
+            (),  # only its experiments run a model, and they show the picker
         ),
         Page("train", "Train", "Train your own", "How does a GPT learn, and can it cheat?", ()),
     )

@@ -77,10 +77,14 @@ class Training:
                     _running.discard(self)
 
 
+def current(twins: bool) -> Training | None:
+    found: Training | None = st.session_state.get(f"training-{twins}")
+    return found
+
+
 def training(corpus: Corpus, recipe: Recipe, twins: bool, afresh: bool = False) -> Training:
     """This visitor's run for these settings. Other settings replace it."""
-    key = f"training-{twins}"
-    found: Training | None = st.session_state.get(key)
+    found = current(twins)
     if found and not afresh and found.run.recipe == recipe and found.run.corpus.equals(corpus):
         return found
     if found:
@@ -88,7 +92,7 @@ def training(corpus: Corpus, recipe: Recipe, twins: bool, afresh: bool = False) 
     context = get_script_run_ctx()
     session = context.session_id if context else ""
     run = jobs.once(Run, corpus, recipe, twins)
-    st.session_state[key] = made = Training(
+    st.session_state[f"training-{twins}"] = made = Training(
         run, lambda: bool(runtime.get_instance().is_active_session(session))
     )
     return made

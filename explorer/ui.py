@@ -50,14 +50,22 @@ def begin() -> None:
 def shell(header: Markup, modes: list[str]) -> None:
     """The page's header. It also carries the browser's actions back."""
     now = state.visit()
-    data = {"html": header, "seq": now.seq, "visit": now.id, "modes": modes}
-    data["scene"] = f"{now.page} {now.shared.get('stop')}"  # a new one starts at the top
-    _run.mount(key="shell", data=data, on_action_change=lambda: None)
+    data = {
+        "html": header,
+        "seq": now.seq,
+        "visit": now.id,
+        "page": now.page,
+        "incomplete": now.incomplete,
+        "modes": modes,
+        "scene": f"{now.page} {now.shared.get('stop')}",  # a new one starts at the top
+    }
+    _run.mount(key="shell", data=data, on_message_change=lambda: None)
     _run.status = st.empty()
 
 
-def last_action() -> Any:
-    return st.session_state.get("shell", {}).get("action")
+def last_message() -> dict[str, Any]:
+    message = st.session_state.get("shell", {}).get("message")
+    return message if isinstance(message, dict) else {}
 
 
 def show(*parts: Any, key: str | None = None) -> None:
@@ -66,6 +74,13 @@ def show(*parts: Any, key: str | None = None) -> None:
     if key is None:
         key, _run.shown = f"{now.page}-{_run.shown}", _run.shown + 1
     _run.mount(key=key, data={"html": join(*parts), "seq": now.seq})
+
+
+def end(copy: Mapping[str, Any]) -> None:
+    """The page's last block: its notes, and the settings for the browser to keep a copy of."""
+    now = state.visit()
+    notes = h("div.notes", (h("p", note) for note in now.notes), role="alert")
+    _run.mount(key="notes", data={"html": notes, "seq": now.seq, "copy": copy})
 
 
 def offer(frames: Callable[[], Frames]) -> None:

@@ -27,10 +27,10 @@ def paste_or_upload(name: str, what: str, read: Callable[[bytes], str]) -> str:
     pasting, uploading = st.columns([3, 2])
     with pasting:
         if len(text) <= _MOST_SHOWN:
-            box = controls.text_box(name, f"Paste {what}", text, state.MAX_PASTE_CHARS, rows=3)
+            box = controls.text_box(name, f"Paste {what}", text, rows=3, data_shown=_MOST_SHOWN)
         else:  # it would travel to the browser again with every click
             start = h("p.prose", f"{text[:120]}… ({len(text):,} characters)")
-            box = start + controls.button("Use another", "small", **{name: None})
+            box = start + h("button.button.small", "Use another", data_set={name: None})
         ui.show(h("div.paste", box))
     uploading.file_uploader(
         f"Or upload {what}", key=key, on_change=take_upload, label_visibility="collapsed"

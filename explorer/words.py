@@ -2,28 +2,21 @@
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup
 
-from explorer.markup import NOTHING, h
-
-if TYPE_CHECKING:
-    from core.tokens import Tokens
+from explorer.markup import h
 
 GLOSSARY = {
     "token": "A piece of text that the model treats as one unit: a word, part of one, or a mark.",
     "logit": "The raw score that the model gives a token. Softmax turns logits into probabilities.",
     "softmax": "Raises e to each score, then divides by the total, so that the results sum to 1.",
-    "loss": (
-        "The mean of −ln(the probability given to the right token). Lower is better; 0 is sure."
-    ),
+    "loss": "The mean cross-entropy over all positions. Lower is better; 0 is sure and right.",
     "cross-entropy": "−ln(the probability given to the right token). Its mean is the loss.",
     "perplexity": "e to the power of the loss: as unsure as a fair choice among this many tokens.",
-    "surprise": "−ln(the probability that the model gave this token before seeing it).",
-    "temperature": (
-        "Divides the logits. Below 1 it sharpens the probabilities, above 1 it flattens."
-    ),
+    "surprise": "The cross-entropy at one token: −ln(the probability that the model gave it).",
+    "temperature": "Divides the logits. Below 1 sharpens the probabilities; above 1 flattens them.",
     "top-k": "Keeps the k likeliest tokens, and cuts the rest.",
     "top-p": "Keeps the fewest likeliest tokens whose probabilities add up to at least p.",
     "seed": "Fixes the luck: the same seed and settings give the same result.",
@@ -31,9 +24,12 @@ GLOSSARY = {
     "query": "The vector with which a token asks: it is compared with every key.",
     "key": "The vector by which a token is found. Query times key is the attention score.",
     "value": "The vector that a token hands over to those that attend to it.",
+    "head": "One of a layer's attention units. Each has its own queries, keys and values.",
+    "parameter": "A number that the model learned. Elsewhere also called one of its weights.",
     "embedding": "A learned list of numbers that stands for a token or a position.",
     "residual": "Adding a step's result to its input, so that each step only has to adjust it.",
     "context": "The most tokens that the model can read at once.",
+    "window": "The newest tokens, which are all that is read. It is at most the context.",
     "causal": "Each token may read itself and earlier tokens only.",
     "bidirectional": "Each token may read tokens on both sides.",
     "held-out": "Text kept out of training, to test the model on what it has not seen.",
@@ -85,6 +81,11 @@ def percent(share: float) -> str:
     return ">99.9%" if share > 0.999 else f"{share:.2%}" if share < 0.01 else f"{share:.1%}"
 
 
+def chance(probability: float) -> str:
+    """What softmax gave one of several tokens. It is 0 or 1 only by rounding."""
+    return percent(min(max(probability, 1e-9), 1 - 1e-9))
+
+
 def signed(value: float, digits: int = 2) -> str:
     return f"{value:.{digits}f}".replace("-", "−").replace("inf", "∞")
 
@@ -111,8 +112,9 @@ def shape(*sides: Any) -> str:
     return f"({', '.join(map(str, sides))})"
 
 
-def size_on_disk(nbytes: int) -> str:
-    return f"{nbytes / 1e9:.1f} GB" if nbytes >= 10**9 else f"{nbytes / 1e6:.0f} MB"
+def decimal_size(nbytes: int) -> str:
+    """In the units that downloads and disks are counted in."""
+    return f"{nbytes / 1e9:,.1f} GB" if nbytes >= 10**9 else f"{nbytes / 1e6:.0f} MB"
 
 
 def memory(nbytes: float) -> str:
@@ -120,32 +122,3 @@ def memory(nbytes: float) -> str:
     units = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"]
     power = min(max(int(nbytes).bit_length() - 1, 0) // 10, len(units) - 1)
     return f"{f'{nbytes / 1024**power:,.2f}'.rstrip('0').rstrip('.')} {units[power]}"
-
-
-def token_hints(*texts: "Tokens") -> Markup:
-    """Help for what this text has that students stumble on."""
-    hints, kinds = NOTHING, {kind for tokens in texts for kind in tokens.kinds}
-    if any(len(tokens) > 1 and not tokens.labels[-1].strip("␣") for tokens in texts):
-        hints += hint(
-            "**Your text ends with a space**, which became a token of its own. Most words carry "
-            "their space in front, so they hardly fit any more, and the guesses look odd."
-        )
-    if "partial" in kinds:
-        hints += hint(
-            "**Some tokens are pieces of a character.** The tokenizer has spelled that character "
-            "in bytes: [1/3] marks the first of three pieces."
-        )
-    if "unknown" in kinds:
-        hints += hint(
-            "**Some of this text is not in the vocabulary.** Each such word becomes the one "
-            "unknown "
-            "token, so the model cannot tell them apart."
-        )
-    return hints
-
-
-def first_token_hint() -> Markup:
-    return hint(
-        "**Why so much on the first token?** A row must sum to 1 even when a head has nothing to "
-        "fetch. Models learn to park the spare weight on the first token, which all can see."
-    )

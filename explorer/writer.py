@@ -12,7 +12,6 @@ from explorer import jobs, ui
 from explorer.memo import MEMO, MISSING, Memo
 from explorer.worker import Job, Rank
 
-_QUICK_TOKENS = 64
 _WORTH_STEPPING = 3  # further than this from a cached context, one pass is quicker
 _LOOK_AHEAD_SECONDS = 3.0
 # Apart from the shared memo, where a busy class's caches would push these small entries out.
@@ -40,7 +39,7 @@ class Writer:
         if len(written) - known > _WORTH_STEPPING:
             known = len(written)
         ids = self.prompt + written[:known]
-        rank = Rank.QUICK if len(ids) <= _QUICK_TOKENS else Rank.SLOW
+        rank = jobs.rank_for(len(ids))
         first = Job(read, (self.model, ids, self.window), rank, (self, written[:known]))
         context: Context = jobs.fetch(first)
         for length in range(known + 1, len(written) + 1):
@@ -86,6 +85,5 @@ class Writer:
         return jobs.WORKER.submit(job, _LOOK_AHEAD_SECONDS).done.wait(0.15 * quick)
 
     def _step(self, context: Context, written: Ids) -> Job:
-        rereads = len(context.ids) >= self.window > _QUICK_TOKENS
-        rank = Rank.SLOW if rereads else Rank.QUICK
+        rank = jobs.rank_for(self.window if len(context.ids) >= self.window else 1)
         return Job(advance, (self.model,), rank, (self, written), item=(context, written[-1]))

@@ -3,16 +3,19 @@
 from core.catalog import GPT2
 from explorer import controls, models, picker, samples, ui
 from explorer.panels import panels
-from explorer.views import anatomy, blanks
+from explorer.views import blanks
+from explorer.views.comparison import comparison
+from explorer.views.ledger import ledgers
+from explorer.views.scaling import scaling
 
 VIEWS = {"table": "Side by side", "ledger": "Parameter ledger", "scaling": "From GPT-2 to GPT-3"}
 WHY = """\
 BERT and GPT are built from the same layer: attention, then a feed-forward network, each with a
-[[residual]] connection. The mask has no parameters: it only decides which scores count. So the
+[[residual]] connection. The mask has no [[parameters]]: it only decides which scores count. So the
 two can share every size, and still do different jobs.
 
-BERT learns to fill in hidden [[tokens]], so it may read both sides. That suits understanding a
-finished text. GPT learns to predict the next token, so it is [[causal]]. That lets it write,
+BERT learns to fill in blanks, so it may read both sides. That suits understanding a
+finished text. GPT learns to predict the next [[token]], so it is [[causal]]. That lets it write,
 and gives it a lesson at every position instead of only at the blanks.
 
 The other differences are choices that either kind of model could make."""
@@ -24,11 +27,11 @@ ui.show(controls.toolbar(buttons))
 
 gpt, bert = models.gpt(), models.bert()
 if view == "table":
-    ui.show(anatomy.comparison(bert, gpt))
+    ui.show(comparison(bert, gpt))
 elif view == "ledger":
-    ui.show(anatomy.ledgers(bert, gpt))
+    ui.show(ledgers(bert, gpt))
 else:
-    ui.show(anatomy.scaling(models.model(GPT2)))
+    ui.show(scaling(models.model(GPT2)))
 
 
 def code() -> samples.Sample:

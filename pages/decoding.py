@@ -2,9 +2,11 @@
 
 from core.branches import ids_of
 from explorer import controls, jobs, models, paths, picker, samples, state, ui
+from explorer.hints import token_hints
 from explorer.panels import panels
-from explorer.views import decoding, decoding_experiments
-from explorer.words import token_hints
+from explorer.views import branches, decoding, decoding_experiments
+from explorer.views.decoding_controls import FAST_STEPS
+from explorer.views.moment import Moment
 from explorer.writer import Writer
 
 EXAMPLES = {
@@ -23,7 +25,7 @@ but never reorders them, so the top guess and the [[top-k]] set stay the same. T
 does change. What survives is scaled to sum to 1, and one token is drawn.
 
 A step does not re-read the text: earlier tokens' keys and values wait in a cache. Only once the
-[[context]] is full, and the window slides, must it all be read again."""
+[[context]] is full, and the [[window]] slides, must it all be read again."""
 FORMULA = r"""p_i = \frac{e^{z_i / \tau}}{\sum_j e^{z_j / \tau}}
 \qquad z = \text{logits},\; \tau = \text{temperature}"""
 
@@ -39,11 +41,11 @@ word, lookup = controls.word("word", "Look up a word", hint="Paris")
 
 path = paths.read_path(model)
 writer.entries(path)
-path = writer.continued(path, sampler, state.number("more", 0, 0, decoding.FAST_STEPS))
+path = writer.continued(path, sampler, state.number("more", 0, 0, FAST_STEPS))
 racing = state.take("more")
-branches = paths.keep(model, path)
+tried = paths.keep(model, path)
 
-now = decoding.Moment(writer, path, sampler, word)
+now = Moment(writer, path, sampler, word)
 ui.show(decoding.picture(now, sampling, lookup))
 ui.show(token_hints(tokens), decoding.hints(now), decoding.log(now))
 if not racing:
@@ -56,7 +58,7 @@ def code() -> samples.Sample:
 
 
 experiments = {
-    "branches": ("Branches", lambda: decoding_experiments.tree(now, branches)),
+    "branches": ("Branches", lambda: branches.tree(now, tried)),
     "temperatures": ("Three temperatures", lambda: decoding_experiments.temperatures(now, text)),
     "window": ("Shrink the window", lambda: decoding_experiments.window(now, text)),
 }

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from explorer import controls, models, ui
+from explorer.hints import token_hints
 from explorer.views import home
-from explorer.words import token_hints
 from explorer.writer import Writer
 
 EXAMPLES = {

@@ -1,11 +1,11 @@
 """Inside the model: what happens between the text and the probabilities?"""
 
 from explorer import controls, models, picker, samples, ui
+from explorer.hints import token_hints
 from explorer.markup import h
 from explorer.panels import panels
 from explorer.views import inside, inside_experiments, inside_layer
 from explorer.views.inside_stages import OUTER
-from explorer.words import token_hints
 
 EXAMPLES = {
     "Jessie": "Jessie ordered a",
@@ -21,9 +21,9 @@ tokens exchange anything: each fetches from itself and earlier ones. The feed-fo
 then works on each token alone.
 
 At the end, the vector is scored against the whole vocabulary. B is the batch, T the tokens, D
-the width, H the heads, d a head's size, F the feed-forward width and V the vocabulary."""
+the width, H the heads, d the head size, F the feed-forward width and V the vocabulary."""
 FORMULA = r"""(B, T) \xrightarrow{\text{embed}} (B, T, D) \xrightarrow{\text{layers}} (B, T, D)
-\xrightarrow{\text{head}} (B, T, V)"""
+\xrightarrow{\text{output head}} (B, T, V)"""
 
 text, box = controls.sentence(EXAMPLES)
 ui.show(box)

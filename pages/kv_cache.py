@@ -4,7 +4,7 @@ from core.decoding_checks import fill_cache
 from core.kv_layers import Factors
 from explorer import jobs, models, picker, samples, state, ui
 from explorer.panels import panels
-from explorer.views import kv_cache, kv_experiments
+from explorer.views import kv_cache, kv_experiments, kv_inputs
 
 WHY = """\
 Under the [[causal]] mask, a new [[token]] cannot change anything before it. So each earlier
@@ -14,8 +14,8 @@ BERT cannot have one: there, a new token changes them all.
 The new token still computes its own [[query]], key, value and feed-forward. Only the earlier
 tokens' work is saved.
 
-The cache's size follows the key/value heads, not the query heads. Models shrink it by sharing
-those heads, by reading only a window, or by storing one compressed vector. Real servers reserve
+The cache's size follows the key/value heads, which several [[heads]] may share. Models also
+shrink it by reading only a window, or by storing one compressed vector. Real servers reserve
 more than this least amount. 1 GiB is 1,024³ bytes; 1 GB is 1,000³."""
 FORMULA = r"""\text{bytes} = \text{layers} \times 2 \times \text{key/value heads}
 \times \text{head size} \times \text{tokens} \times \text{batch} \times \text{bytes a number}"""
@@ -23,8 +23,8 @@ FORMULA = r"""\text{bytes} = \text{layers} \times 2 \times \text{key/value heads
 terms: tuple[Factors, ...] = ()
 total = 0
 with ui.explained():
-    subject = kv_cache.choose_subject()
-    load, boxes = kv_cache.choose_load()
+    subject = kv_inputs.choose_subject()
+    load, boxes = kv_inputs.choose_load()
     ui.show(kv_cache.picture(subject, load, boxes))
     terms = subject.layout.terms(load.tokens, load.batch, load.dtype)
     total = subject.layout.bytes(load.tokens, load.batch, load.dtype)

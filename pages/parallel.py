@@ -1,10 +1,10 @@
 """Parallel prediction: how can one pass predict every next token at once?"""
 
 from explorer import controls, jobs, models, picker, samples, state, ui
+from explorer.hints import token_hints
 from explorer.markup import columns
 from explorer.panels import panels
 from explorer.views import parallel, parallel_experiments
-from explorer.words import token_hints
 
 PANGRAM = "The quick brown fox jumps over the lazy dog"
 EXAMPLES = {

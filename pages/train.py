@@ -18,7 +18,7 @@ VIEWS = {
 EXAMPLES = {"hello": "hello", "banana": "banana"}
 WHY = """\
 Training repeats one small step: take a batch of text, predict each next character, measure the
-[[loss]], and nudge every weight in the direction that lowers it.
+[[loss]], and nudge every [[parameter]] in the direction that lowers it.
 
 The model learns whatever lowers that loss. With the mask, the only way is to learn the
 language. Without it, the answer sits one place to the right, and copying is far easier.
@@ -27,7 +27,7 @@ When the cheater has to write, there is nothing on the right to copy. So a low t
 no proof of a good model: judge it on [[held-out]] text, under the conditions in which it will
 be used."""
 FORMULA = r"""w \leftarrow w - \text{rate} \times \frac{\partial\, \text{loss}}{\partial w}
-\qquad \text{(AdamW also smooths and rescales each step)}"""
+\qquad w = \text{a parameter (AdamW also smooths and rescales each step)}"""
 
 view, buttons = controls.choose("view", "View", VIEWS)
 word, box = controls.sentence(EXAMPLES)

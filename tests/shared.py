@@ -18,6 +18,7 @@ MODERN = "answerdotai/ModernBERT-base"
 ROBOT = "The robot lifted the heavy ball"
 CAT = "The cat sat on the mat and looked out the window"
 FRANCE = "The capital of France is"
+TOO_LONG_FOR_A_LINK = "—" * 800
 AWKWARD = json.loads((ROOT / "tests" / "awkward_inputs.json").read_bytes())
 
 load = lru_cache(maxsize=5)(core.load_model)

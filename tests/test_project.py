@@ -10,7 +10,7 @@ from core import limits, training
 from core.branches import MAX_STEPS
 from core.catalog import CATALOG
 from explorer.lesson import STOPS
-from explorer.state import MAX_LINK_CHARS
+from explorer.links import MAX_LINK_CHARS
 from tests.shared import ROOT
 
 DOCS = {
@@ -52,6 +52,11 @@ def test_links_lead_somewhere():
 
 def test_the_docs_give_today_s_models_and_limits():
     stated = DOCS[ROOT / "docs" / "pages.md"]
-    numbers = limits.MAX_TEXT_CHARS, limits.MAX_TOKENS, limits.MAX_TRAINING_CHARS, MAX_LINK_CHARS
+    numbers = (
+        limits.MAX_TEXT_CHARS,
+        limits.MAX_SERVED_TOKENS,
+        limits.MAX_TRAINING_CHARS,
+        MAX_LINK_CHARS,
+    )
     for fact in *CATALOG, *(f"{n:,}" for n in (*numbers, MAX_STEPS, training.MAX_STEPS)):
         assert fact in stated

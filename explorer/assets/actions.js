@@ -1,30 +1,10 @@
-// Turns clicks and typing into changes of settings, and sends them to the server.
+// Turns clicks into changes of settings. What the server has sent ahead is painted at once.
 import { parse, patch } from "./morph.js";
+import { allAnswered, enqueue, latest } from "./outbox.js";
 
-const TYPING_PAUSE_MS = 600;
-const DRAG_PAUSE_MS = 150;
-
-let send = () => {};
-let knownVisit, lastAction;
-let latest = 0; // the number of the newest action
-let taken = 0; // the newest that the server has taken in
-let unsent = {}; // changes that it may not have seen
 let frames = {};
-let timer;
 let playing = null; // the button that is being pressed over and over
 const queued = [];
-
-export function connect(setStateValue, { visit, seq }) {
-  const restarted = knownVisit && knownVisit !== visit;
-  knownVisit = visit;
-  send = (action) => setStateValue("action", { ...action, visit });
-  taken = Math.max(taken, seq);
-  if (taken === latest) unsent = {};
-  else if (restarted) send(lastAction); // the new server ignored what was meant for the old one
-}
-
-// An answer to an older action would undo what the visitor has done since.
-export const isStale = (seq) => seq < latest && taken < latest;
 
 export function offerFrames(offered) {
   frames = offered;
@@ -44,36 +24,18 @@ export function act(set, { page, pause = 0 } = {}) {
     Object.assign(old.closest(".view"), { html: null, seq: latest + 1 });
     patch(old, fresh);
   }
-  for (const [name] of pairs) delete unsent[name]; // the server applies changes in their order
-  unsent = page === undefined ? { ...unsent, ...set } : set;
-  lastAction = { seq: ++latest, set: unsent, page };
-  delete document.documentElement.dataset.settled;
-  clearTimeout(timer);
-  if (frame) timer = setTimeout(send, pause || 20, lastAction); // paint first
-  else send(lastAction);
+  enqueue({ set, to: page }, frame ? pause || 20 : 0); // paint first
 }
 
-export function painted(root) {
-  root.seq = latest;
-  for (const input of root.querySelectorAll("[data-value]")) {
-    const value = input.dataset.value;
-    const cut = input.dataset.limit && value.length >= input.dataset.limit;
-    if (!input.typing && !cut && input.value !== value) input.value = value;
-  }
-  for (const strip of root.querySelectorAll(".strip")) {
-    for (const chip of strip.querySelectorAll("button")) chip.tabIndex = -1;
-    const shown = strip.querySelector(".selected, .next");
-    if (shown && strip.scrollHeight > strip.clientHeight + 4) {
-      const top = shown.offsetTop - strip.scrollTop;
-      if (top < 0 || top > strip.clientHeight - shown.offsetHeight) {
-        strip.scrollTop = shown.offsetTop - strip.clientHeight / 2;
-      }
-    }
-  }
-  if (root.querySelector("[data-play]")) {
-    showPlaying();
-    for (const id of queued.splice(0)) press(document.getElementById(id));
-  }
+// A new text or model ends the steps that were under way.
+export function stopStepping() {
+  queued.length = 0;
+  play(null);
+}
+
+export function resumeStepping() {
+  showPlaying();
+  for (const id of queued.splice(0)) press(document.getElementById(id));
 }
 
 const isBehind = (element) => element.closest(".view").seq < latest;
@@ -121,44 +83,12 @@ document.addEventListener("click", (event) => {
   press(button);
 });
 
-function submit(input) {
-  clearTimeout(input.typing);
-  input.typing = null;
-  if (input.value === input.dataset.value || !input.isConnected) return;
-  input.dataset.value = input.value;
-  input.closest(".view").html = null;
-  if (input.name === "text" || input.name === "model") play(null);
-  queued.length = 0;
-  const value = input.value.slice(0, input.dataset.limit ?? 1000).toWellFormed();
-  act({ [input.name]: input.type === "number" && !value ? null : value }, { pause: DRAG_PAUSE_MS });
-}
-
-const isOurs = (input) => input.name && input.matches(".view [data-value]");
-
-document.addEventListener("input", ({ target: input }) => {
-  if (!isOurs(input)) return;
-  if (input.matches("select, [type=range]")) return submit(input);
-  clearTimeout(input.typing);
-  input.typing = setTimeout(submit, TYPING_PAUSE_MS, input);
-});
-
-document.addEventListener("change", ({ target: input }) => {
-  if (isOurs(input) && input.typing) submit(input);
-});
-
-document.addEventListener("keydown", (event) => {
-  const { target: input, key, shiftKey, isComposing } = event;
-  if (key !== "Enter" || shiftKey || isComposing || !isOurs(input) || input.rows > 1) return;
-  event.preventDefault();
-  submit(input);
-});
-
 // <x-tick ms seq> asks for the page again after a while, as long as it is on the page.
 customElements.define(
   "x-tick",
   class extends HTMLElement {
     connectedCallback() {
-      this.timer = setInterval(() => taken === latest && act({}), this.getAttribute("ms"));
+      this.timer = setInterval(() => allAnswered() && act({}), this.getAttribute("ms"));
     }
     disconnectedCallback() {
       clearInterval(this.timer);

@@ -9,7 +9,8 @@ function save(href, title, extension) {
 function csvCell(cell) {
   let text = cell.textContent;
   const isToken = cell.querySelector(".chip") || cell.matches(".token");
-  if (!isToken && /^−?[\d,]+(\.\d+)?%?$/.test(text)) text = text.replace("−", "-").replaceAll(",", "");
+  if (!isToken && /^−?[\d,]+(\.\d+)?%?$/.test(text))
+    text = text.replace("−", "-").replaceAll(",", "");
   const isNumber = !isToken && text !== "" && Number.isFinite(Number(text));
   if (!isNumber && /^[=+\-@\t\r\n]/.test(text)) text = `'${text}`;
   return `"${text.replaceAll('"', '""')}"`;
@@ -29,24 +30,38 @@ function element(name, properties, ...children) {
   return made;
 }
 
-// A heatmap's table gives only its labels: the numbers are those of its last trace with a grid.
+// A heatmap's table gives only its labels: the numbers are those of its trace named "grid".
 function showTable(chart) {
   const { data, table } = chart.querySelector("x-plot").figure;
   const grid = table.grid && data.find((trace) => trace.name === "grid").z;
   const rows = table.rows.map((row, at) => (grid ? [row, ...grid[at]] : row));
   const cell = (name) => (value) =>
-    element(name, { className: typeof value === "string" ? "token" : "" }, value ?? table.empty ?? "");
+    element(
+      name,
+      { className: typeof value === "string" ? "token" : "" },
+      value ?? table.empty ?? "",
+    );
   const head = element("thead", {}, element("tr", {}, ...table.head.map(cell("th"))));
-  const body = rows.map(([first, ...rest]) => element("tr", {}, cell("th")(first), ...rest.map(cell("td"))));
+  const body = rows.map(([first, ...rest]) =>
+    element("tr", {}, cell("th")(first), ...rest.map(cell("td"))),
+  );
   const scroll = element("div", { className: "scroll", tabIndex: 0 });
   scroll.append(element("table", {}, head, element("tbody", {}, ...body)));
   const figure = element("figure", { className: "table" }, scroll);
   const title = (figure.dataset.name = chart.dataset.name);
-  const dialog = element("dialog", { className: "view", ariaLabel: title, onclose: () => dialog.remove() });
+  const dialog = element("dialog", {
+    className: "view",
+    ariaLabel: title,
+    onclose: () => dialog.remove(),
+  });
   dialog.append(
     element("h2", {}, title),
     figure,
-    element("button", { className: "button primary", onclick: () => saveCsv(figure) }, "Save as CSV"),
+    element(
+      "button",
+      { className: "button primary", onclick: () => saveCsv(figure) },
+      "Save as CSV",
+    ),
     element("button", { className: "button", onclick: () => dialog.close() }, "Close"),
   );
   document.querySelector(".stApp").appendChild(dialog).showModal();
@@ -61,5 +76,6 @@ document.addEventListener("click", async ({ target }) => {
     target.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl-C";
   } else if (format === "csv") saveCsv(figure);
   else if (format === "table") showTable(figure);
-  else if (format) save(await figure.querySelector("x-plot").image(format), figure.dataset.name, format);
+  else if (format)
+    save(await figure.querySelector("x-plot").image(format), figure.dataset.name, format);
 });

@@ -4,14 +4,14 @@ import { act } from "./actions.js";
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const clamp = (value, count) => Math.max(0, Math.min(count - 1, value));
 
-// data-pick holds an axis for `row`, `column` or both: {name, count, at, first, last}.
+// data-pick holds an axis for `row`, `column` or both: {name, count, at, last}.
 function pick(stage, move) {
   const axes = JSON.parse(stage.dataset.pick);
   const set = JSON.parse(stage.dataset.also ?? "{}");
   for (const [side, axis] of Object.entries(axes)) {
     axis.at = clamp(move(side, axis), axis.count);
     stage.style.setProperty(`--${side}`, axis.at);
-    set[axis.name] = axis.last && axis.at === axis.count - 1 ? axis.last : axis.first + axis.at;
+    set[axis.name] = axis.last && axis.at === axis.count - 1 ? axis.last : axis.at;
   }
   stage.dataset.pick = JSON.stringify(axes);
   stage.closest(".view").html = null;

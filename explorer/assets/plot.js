@@ -32,7 +32,8 @@ function dress(key, value) {
 
 export function redrawAll() {
   const root = document.documentElement;
-  const scale = root.matches(".presenting") && innerWidth > 900 ? 1.25 : 1;
+  const least = root.matches(".presenting") && innerWidth > 900 ? 1.25 : 1;
+  const scale = Math.max(least, parseFloat(getComputedStyle(root).fontSize) / 16);
   const key = `${root.dataset.scheme} ${scale}`;
   if (key === look.key) return;
   if (!look.key) load();
@@ -40,6 +41,8 @@ export function redrawAll() {
   root.style.setProperty("--scale", scale);
   document.querySelectorAll("x-plot").forEach((plot) => plot.draw());
 }
+
+addEventListener("resize", () => look.key && redrawAll());
 
 const resizes = new ResizeObserver((changes) => changes.forEach(({ target }) => target.fit()));
 
@@ -79,7 +82,9 @@ customElements.define(
       Object.assign(figure.layout, this.size);
       // Writing in cells says which widths it suits: from `needs` pixels up, or `below` some.
       const width = this.size.width / look.scale;
-      figure.data = figure.data.filter(({ meta }) => !(width < meta?.needs || width >= meta?.below));
+      figure.data = figure.data.filter(
+        ({ meta }) => !(width < meta?.needs || width >= meta?.below),
+      );
       return figure;
     }
 
@@ -95,7 +100,10 @@ customElements.define(
     async image(format) {
       const { data, layout } = this.figure;
       layout.paper_bgcolor = colour("var(--paper)");
-      return Plotly.toImage({ data, layout }, { format, ...this.size, scale: format === "png" ? 2 : 1 });
+      return Plotly.toImage(
+        { data, layout },
+        { format, ...this.size, scale: format === "png" ? 2 : 1 },
+      );
     }
   },
 );

@@ -1,12 +1,16 @@
 // The Streamlit component behind every block of a page. Python sends HTML; this puts it in place.
-import { connect, isStale, offerFrames, painted } from "./actions.js";
+import { offerFrames, resumeStepping } from "./actions.js";
+import { keep } from "./copy.js";
 import "./exports.js";
+import { showValues } from "./inputs.js";
 import "./keys.js";
 import { morph } from "./morph.js";
+import { allAnswered, latest, receipt } from "./outbox.js";
 import { redrawAll } from "./plot.js";
+import { tidyStrips } from "./strips.js";
 
 await Promise.all(
-  ["base", "controls", "pictures", "modes"].map((name) => {
+  ["base", "layout", "controls", "tokens", "pictures", "flow", "modes"].map((name) => {
     const href = new URL(`${name}.css`, import.meta.url);
     const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href });
     document.head.append(link);
@@ -25,14 +29,16 @@ let scene;
 
 export default function view({ data, parentElement, setStateValue }) {
   if (data.modes) {
-    connect(setStateValue, data);
+    receipt(data, setStateValue);
     document.documentElement.className = data.modes.join(" ");
     document.documentElement.dataset.scheme = getComputedStyle(parentElement).colorScheme;
     redrawAll();
     if (scene !== data.scene) parentElement.closest("main").scrollTo(0, 0);
     scene = data.scene;
   }
-  if (isStale(data.seq)) return;
+  // An answer to an older action would undo what the visitor has done since.
+  if (data.seq < latest && !allAnswered() && !data.incomplete) return;
+  if (data.copy) keep(data.copy);
   if (data.frames) return offerFrames(data.frames);
   let root = parentElement.querySelector(".view");
   if (!root) {
@@ -40,5 +46,8 @@ export default function view({ data, parentElement, setStateValue }) {
     root.className = "view";
   }
   if (root.html !== data.html) morph(root, (root.html = data.html));
-  painted(root);
+  root.seq = latest;
+  showValues(root);
+  tidyStrips(root);
+  if (root.querySelector("[data-play]")) resumeStepping();
 }

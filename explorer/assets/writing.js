@@ -16,7 +16,9 @@ export function liftWriting(figure) {
   // `anchor` is the point of the text that lies at (left, top): 0 its start, 1 its end.
   function write(kind, text, left, top, anchor, { size, family = font.family, color }, angle = 0) {
     const place = `left:${left}px;top:${top}px;transform:rotate(${angle}deg) translate(${-100 * anchor}%,-50%)`;
-    spans.push(`<span class=${kind} style='${place};font:${size}px/1.1 ${family};color:${color}'>${text}</span>`);
+    spans.push(
+      `<span class=${kind} style='${place};font:${size}px/1.1 ${family};color:${color}'>${text}</span>`,
+    );
   }
 
   function liftTicks(axis, room, writeTick) {
@@ -25,7 +27,9 @@ export function liftWriting(figure) {
     if (axis.title) axis.title.standoff = room - axis.title.font.size * 1.5;
   }
 
-  for (const { x, y, text, textfont, textposition } of figure.data.filter(({ mode }) => mode === "text")) {
+  for (const { x, y, text, textfont, textposition } of figure.data.filter(
+    ({ mode }) => mode === "text",
+  )) {
     x.forEach((_, at) => {
       const anchor = { "middle right": 0, "middle left": 1 }[each(textposition, at)] ?? 0.5;
       const look = { ...textfont, color: each(textfont.color, at) };
@@ -35,12 +39,16 @@ export function liftWriting(figure) {
   figure.data = figure.data.filter(({ mode }) => mode !== "text");
 
   if (hasTokens(yaxis)) {
-    liftTicks(yaxis, margin.l, (text, y) => write("ytick", text, margin.l - 7, down(y), 1, yaxis.tickfont));
+    liftTicks(yaxis, margin.l, (text, y) =>
+      write("ytick", text, margin.l - 7, down(y), 1, yaxis.tickfont),
+    );
   }
   if (hasTokens(xaxis) && xaxis.side === "top") {
     const { tickangle: angle, tickfont } = xaxis;
     const top = margin.t - tickfont.size * 0.8;
-    liftTicks(xaxis, margin.t, (text, x) => write("xtick", text, across(x), top, angle ? 0 : 0.5, tickfont, angle));
+    liftTicks(xaxis, margin.t, (text, x) =>
+      write("xtick", text, across(x), top, angle ? 0 : 0.5, tickfont, angle),
+    );
   }
   return spans.join("");
 }

@@ -115,8 +115,7 @@ class Pick:
     name: str
     count: int
     at: int
-    first: int = 0  # the setting's value at the first place
-    last: str | None = None  # its value at the last place, if that is not a number
+    last: str | None = None  # the setting's value at the last place, if that is not a number
 
 
 def chart(
@@ -143,10 +142,10 @@ def chart(
             "tabindex": 0,
             "role": "slider",
             "aria_label": f"{drawn.title}. Choose with the arrow keys",
-            "aria_valuemin": main.first,
-            "aria_valuemax": main.first + main.count - 1,
-            "aria_valuenow": main.first + main.at,
-            "aria_valuetext": ", ".join(f"{p.name} {p.first + p.at}" for p in picks.values()),
+            "aria_valuemin": 0,
+            "aria_valuemax": main.count - 1,
+            "aria_valuenow": main.at,
+            "aria_valuetext": ", ".join(f"{p.name} {p.at}" for p in picks.values()),
         }
     overlay = h("div.overlay", h("div.mark") if picks else buttons)
     exports = (

@@ -17,7 +17,7 @@ from explorer.figures.chart import (
     token_ticks,
     var,
 )
-from explorer.words import percent
+from explorer.words import chance
 
 _RULED: dict[str, Any] = {"showgrid": True, "gridcolor": var("line")}
 
@@ -35,7 +35,7 @@ class Bars:
 def probability_bars(title: str, labels: Sequence[str], *panels: Bars) -> Figure:
     """Tokens down the side, and beside them one or two panels that each run from 0 to 1."""
     pitch, rows = 1.12, list(range(len(labels)))  # the panels share an axis, which draws faster
-    texts = [t for p in panels for t in p.texts or [percent(prob) for prob in p.probs]]
+    texts = [t for p in panels for t in p.texts or [chance(prob) for prob in p.probs]]
     probs = digits(prob for panel in panels for prob in panel.probs)
     starts = [at * pitch for at in range(len(panels)) for _ in rows]
     inside = [prob > 0.55 for prob in probs]

@@ -1,6 +1,5 @@
-"""Grids of who reads whom, and the overview of all heads."""
+"""Grids of who reads whom."""
 
-import base64
 from collections.abc import Sequence
 from math import ceil
 from typing import Any
@@ -21,7 +20,7 @@ from explorer.figures.chart import (
 )
 from explorer.words import signed
 
-MAX_CELLS = 80  # a side; a longer text is drawn in blocks
+MAX_CELLS = 80  # a side; a longer text is drawn in tiles
 _LABELLED = 32
 _CROSSED = 20
 _NUMBERED = 12
@@ -41,12 +40,12 @@ def grid(
     `mark_future` draws the edge of the later tokens, for a grid in which they are not blocked.
     """
     size = len(labels)
-    block = ceil(size / MAX_CELLS)
-    cells = _largest_in_blocks(np.where(allowed, values, -np.inf), block)
+    tile = ceil(size / MAX_CELLS)
+    cells = _largest_in_tiles(np.where(allowed, values, -np.inf), tile)
     blocked = np.isneginf(cells)
     low, high = (0.0, 1.0) if stage in ("rule", "weights") else _range(cells[~blocked])
     gap = 3 if size <= _NUMBERED else 1 if size <= _LABELLED else 0
-    place = {"x0": (block - 1) / 2, "y0": (block - 1) / 2, "dx": block, "dy": block}
+    place = {"x0": (tile - 1) / 2, "y0": (tile - 1) / 2, "dx": tile, "dy": tile}
     common = {"type": "heatmap", "xgap": gap, "ygap": gap, "hoverongaps": False, **place}
     legend = "weight" if stage == "weights" else "score"
     readable = common | {
@@ -56,7 +55,7 @@ def grid(
         "zmax": high,
         "colorscale": _flat("past-2") if stage == "rule" else _scale(stage),
         "showscale": stage != "rule",
-        "colorbar": legend_bar(legend if block == 1 else f"largest {legend} in a block of {block}"),
+        "colorbar": legend_bar(legend if tile == 1 else f"largest {legend} in a tile of {tile}"),
         "hovertemplate": "%{y} reads %{x}" + ": %{z}" * (stage != "rule") + "<extra></extra>",
     }
     if size <= _CROSSED:
@@ -72,14 +71,13 @@ def grid(
     traces += [_edge_of_future(size)] * mark_future
 
     named = size <= _LABELLED
-    room = room_for(labels) if named else 40
-    if size > 16:
-        room = round(room * 0.8) if named else room
-    ticks = token_ticks(labels, 13 if size <= 16 else 10) if named else {"tickformat": "d"}
+    font = 13 if size <= 16 else 10
+    room = round(room_for(labels) * font / 13) if named else 40
+    ticks = token_ticks(labels, font) if named else {"tickformat": "d"}
     slant = -45 if named and room * size > 380 and max(map(len, labels)) > 1 else 0
     top = 36 + round(room * 0.72) if slant else 48
     names = (
-        labels if block == 1 else [f"{a}–{min(a + block, size) - 1}" for a in range(0, size, block)]
+        labels if tile == 1 else [f"{a}–{min(a + tile, size) - 1}" for a in range(0, size, tile)]
     )
     reading, read = (
         ("this token", "these tokens") if named else ("this position", "these positions")
@@ -108,8 +106,8 @@ def _scale(stage: str) -> list[list[Any]]:
     return ramp("past") if stage == "weights" else [[n / 3, var(f"past-{n}")] for n in range(4)]
 
 
-def _largest_in_blocks(values: Array, block: int) -> Array:
-    starts = np.arange(0, len(values), block)
+def _largest_in_tiles(values: Array, tile: int) -> Array:
+    starts = np.arange(0, len(values), tile)
     return np.asarray(np.maximum.reduceat(np.maximum.reduceat(values, starts, 1), starts, 0))
 
 
@@ -181,75 +179,3 @@ def _number(stage: str, value: float) -> str:
     if stage != "weights":
         return signed(value, 1 if abs(value) < 100 else 0)
     return "&lt;.01" if value < 0.005 else f"{value:.2f}"
-
-
-def reading_by_layer(labels: Sequence[str], weights: Array, rows: int = 8) -> Figure:
-    """The last token's weight on each token, (layer, key). A long text's start shares a row."""
-    early = len(labels) - rows + 1
-    if early > 1:
-        labels = [f"{early:,} earlier", *labels[early:]]
-        weights = np.column_stack([weights[:, :early].sum(1), weights[:, early:]])
-    trace = {
-        "type": "heatmap",
-        "name": "grid",
-        "z": [digits(row) for row in weights.T.tolist()],
-        "zmin": 0,
-        "zmax": 1,
-        "xgap": 2,
-        "ygap": 2,
-        "colorscale": ramp("past"),
-        "colorbar": legend_bar("mean weight", len=1, tickvals=[0, 1]),
-    }
-    return figure(
-        "What the last token reads in each layer",
-        [trace],
-        (room_for(labels), 46, 4, 42),
-        {"head": ["token", *range(len(weights))], "rows": list(labels), "grid": True},
-        xaxis=axis("what the last token reads, layer by layer"),
-        yaxis=axis(range=[len(labels) - 0.5, -0.5], **token_ticks(labels)),
-    )
-
-
-def overview(title: str, thumbnails: Array) -> Figure:
-    """Every head's grid in small: layers down, heads across, and each layer's mean last."""
-    layers, columns, size, _ = thumbnails.shape
-    pixels = 1 + np.sqrt(thumbnails.clip(0, 1)) * 254  # 0 is kept for the gaps between them
-    pixels = pixels.repeat(zoom := max(1, 12 // size), 2).repeat(zoom, 3)
-    pixels = np.pad(pixels.astype(np.uint8), ((0, 0), (0, 0), (1, 1), (1, 1)))
-    side = size * zoom + 2
-    image = pixels.transpose(0, 2, 1, 3).reshape(layers * side, columns * side)
-    trace = {
-        "type": "heatmap",
-        "z": {
-            "dtype": "u1",
-            "bdata": base64.b64encode(image.tobytes()).decode(),
-            "shape": f"{image.shape[0]},{image.shape[1]}",
-        },
-        **dict.fromkeys(("x0", "y0"), (1 / side - 1) / 2),
-        **dict.fromkeys(("dx", "dy"), 1 / side),
-        "zmin": 0,
-        "zmax": 255,
-        "colorscale": [
-            [0, var("paper")],
-            *([max(n / 3, 0.003), var(f"past-{n}")] for n in range(4)),
-        ],
-        "zsmooth": "fast",
-        "showscale": False,
-    }
-    heads = [*map(str, range(columns - 1)), "mean"]
-    first = thumbnails[..., 0].mean(-1)
-    labelled = [*range(0, columns - 2, 1 if columns <= 10 else 2), columns - 1]
-    small = {"tickfont": {"size": 11}, "tickangle": 0}
-    return figure(
-        title,
-        [trace],
-        (38, 6, 38, 4),
-        {
-            "head": ["layer", *(f"head {head}: mean weight on the first column" for head in heads)],
-            "rows": [[layer, *digits(row)] for layer, row in enumerate(first.tolist())],
-        },
-        xaxis=axis(
-            "head", side="top", tickvals=labelled, ticktext=[heads[at] for at in labelled], **small
-        ),
-        yaxis=axis("layer", range=[layers - 0.5, -0.5], dtick=1 if layers <= 24 else 2, **small),
-    )

@@ -32,7 +32,7 @@ def token_heatmap(
 ) -> Figure:
     """A token in each cell, on the colour of its probability. `sides` name the rows and columns."""
     places = [(r, c) for r in range(len(rows)) for c in range(len(columns))]
-    colours = [var("on-strong" if probs[place] > 0.33 else "ink") for place in places]
+    colours = [var("on-strong" if probs[place] > 0.4 else "ink") for place in places]
 
     def writing(longest: int, size: int, width: dict[str, int]) -> dict[str, Any]:
         return {
@@ -46,7 +46,10 @@ def token_heatmap(
             "meta": width,
         }
 
-    wide, narrow = (room_for(rows) + 90 + cell * len(columns) for cell in (80, 58))
+    # The same writing in four sizes: the browser keeps the one that suits the cells' width.
+    longest = max(len(cell) for row in cells for cell in row)
+    widths = max(min(longest, 11) * 9 + 8, 81), 80, 58
+    roomy, wide, narrow = (room_for(rows) + 90 + cell * len(columns) for cell in widths)
     z = [digits(row) for row in probs.tolist()]
     heat = {
         "type": "heatmap",
@@ -73,7 +76,8 @@ def token_heatmap(
         title,
         [
             heat,
-            writing(11, 12, {"needs": wide}),
+            writing(11, 14, {"needs": roomy}),
+            writing(11, 12, {"needs": wide, "below": roomy}),
             writing(9, 11, {"needs": narrow, "below": wide}),
             writing(6, 10, {"below": narrow}),
         ],
@@ -152,5 +156,6 @@ def cache_slots(labels: Sequence[str], lengths: Array, filled: int, fresh: int) 
         {"head": ["layer", *labels], "rows": list(range(len(lengths))), "grid": True},
         xaxis=axis(range=[-0.5, len(labels) - 0.5], tickangle=-45, **token_ticks(labels)),
         yaxis=axis("layer", range=[len(lengths) - 0.5, -0.5]),
+        plot_bgcolor=var("wash"),
         shapes=[now | {"yref": "paper", "line": {"color": var("chosen"), "width": 3}}],
     )

@@ -11,8 +11,9 @@ from core.parallel_checks import ROUNDING
 from explorer import controls, jobs, state, ui
 from explorer.figures.chart import chart
 from explorer.figures.charts import Bars, probability_bars
+from explorer.hints import token_hints
 from explorer.markup import chip, columns, heading, join, strip, token
-from explorer.words import caption, ordinal, percent, say, token_hints, verdict
+from explorer.words import caption, chance, ordinal, percent, say, verdict
 
 EXAMPLES = {
     "The bank": "She went to the bank to deposit her money.",
@@ -43,7 +44,9 @@ def experiment(bert: Model, gpt: Model) -> None:
     )
     ui.show(
         caption("Click a word to blank it."),
-        columns(strip(buttons, "The word to blank"), right_box, style="strip-and-box"),
+        columns(
+            strip(buttons, "The word to blank", "three-lines"), right_box, style="strip-and-box"
+        ),
     )
     edited = right and text[:end] + " " * bool(re.match(r"\w", right)) + right
     halves = (_guesses(model, text, edited, start, end) for model in (bert, gpt))
@@ -75,24 +78,19 @@ def _guesses(model: Model, text: str, edited: str, start: int, end: int) -> Mark
     bars = probability_bars(
         f"{model.title}'s guesses for the blank", [model.vocabulary.label(t) for t in top], *panels
     )
-    chips = (
-        token(
-            first.tokens,
-            at,
-            "blanked"
-            if at in first.pieces
-            else "future"
-            if model.causal and at > first.pieces[0]
-            else "past",
-        )
-        for at in range(len(first.tokens))
-    )
+    chips = (token(first.tokens, at, _style(model, first, at)) for at in range(len(first.tokens)))
     return join(
         title,
-        strip(chips, f"{model.title}'s tokens", "two-lines"),
+        strip(chips, f"{model.title}'s tokens", "three-lines"),
         chart(bars, "short"),
         verdict(_word(model, first), _change(model, found)),
     )
+
+
+def _style(model: Model, filled: Filled, at: int) -> str:
+    if at in filled.pieces:
+        return "blanked"
+    return "future" if model.causal and at > filled.pieces[0] else "past"
 
 
 def _word(model: Model, filled: Filled) -> Markup:
@@ -107,7 +105,7 @@ def _word(model: Model, filled: Filled) -> Markup:
             "The word is {pieces} tokens, and as many blanks give that away. The bars are for the "
             "first; the whole word gets {share}."
         )
-    share = percent(max(filled.probability, 1e-300))
+    share = chance(filled.probability)
     return say(
         template, rank=ordinal(int(filled.guesses.ranks[0])), share=share, pieces=len(filled.pieces)
     )

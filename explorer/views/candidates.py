@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from core.sampling import Distribution, Draw, Sampler
 from explorer.figures.chart import Figure
 from explorer.figures.charts import Bars, probability_bars
-from explorer.words import percent
+from explorer.words import chance, percent
 
 SHOWN = 8
 
@@ -21,19 +23,21 @@ def candidates(
     labels = [label(token) for token in top]
     before, after = opinion.probs[top].tolist(), draw.probs[top].tolist()
     colours = ["chosen" if token == draw.token_id else "gpt" for token in top]
+    write = chance if draw.survivors > 1 else percent
     texts = [
-        percent(prob or 1e-300) + " ✓" * (token == draw.token_id) if survives else "cut"
+        write(prob) + " ✓" * (token == draw.token_id) if survives else "cut"
         for token, prob, survives in zip(top, after, kept, strict=True)
     ]
+
     rows: list[int | None] = [*top]
     if others := len(draw.probs) - len(top):
         labels.append(f"{others:,} others")
-        before.append(max(1 - sum(before), 1e-300))
-        rest = max(1 - sum(after), 1e-300) if draw.survivors > sum(kept) else 0.0
-        after.append(rest)
-        texts.append(percent(rest) if rest else "cut")
+        before.append(float(np.delete(opinion.probs, top).sum()))
+        after.append(float(np.delete(draw.probs, top).sum()))
+        texts.append(chance(after[-1]) if draw.survivors > sum(kept) else "cut")
         colours.append("rest")
         rows.append(None)
+
     settings = "after your settings" if sampler.temperature else "after: greedy"
     panels = Bars("from the model", before, colours), Bars(settings, after, colours, texts)
     return probability_bars("Candidates for the next token", labels, *panels), rows

@@ -1,60 +1,28 @@
 """The decoding page's picture: the text so far, the candidates, and the token about to be added."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Any
 
 from markupsafe import Markup
 
-from core.branches import MAX_STEPS, Move, Path, ids_of
-from core.decoding import Context
-from core.decoding_checks import next_word
-from core.errors import InputError
-from core.sampling import Draw, Sampler
+from core.branches import Move, ids_of
+from core.decoding_checks import phrases
 from explorer import controls
 from explorer.figures.chart import chart
+from explorer.hints import first_token_hint
 from explorer.markup import NOTHING, chip, columns, h, join, strip, table, token
 from explorer.paths import written
 from explorer.views.candidates import candidates
-from explorer.words import count, first_token_hint, hint, ordinal, percent, say, verdict
-from explorer.writer import Writer
+from explorer.views.decoding_controls import looked_up, transport
+from explorer.views.moment import Moment
+from explorer.words import chance, count, hint, ordinal, percent, say, verdict
 
-FAST_STEPS = 10
 _NUMBERED = 40
 
 
-@dataclass(frozen=True)
-class Moment:
-    """The point between two steps."""
-
-    writer: Writer
-    path: Path
-    sampler: Sampler
-    word: str  # to look up
-
-    @cached_property
-    def context(self) -> Context:
-        return self.writer.context(ids_of(self.path))
-
-    @cached_property
-    def draw(self) -> Draw:
-        return self.context.next.draw(self.sampler, len(self.path))
-
-    @property
-    def ended(self) -> bool:
-        return self.writer.has_ended(self.path)
-
-    def then(self, move: Move) -> dict[str, str]:
-        return {"steps": written((*self.path, move))}
-
-    def label(self, token_id: int) -> str:
-        """A candidate's label. The tokens before it may hold the start of its character."""
-        return self.writer.model.vocabulary.spell([*self.context.ids[-3:], token_id]).labels[-1]
-
-
 def picture(now: Moment, sampling: Markup, lookup: Markup) -> Markup:
-    side = [_transport(now), sampling, lookup, _looked_up(now)]
+    side = [transport(now), sampling, lookup, looked_up(now)]
     return join(_text(now), columns(_bars(now), side, style="decoding"), _verdict(now))
 
 
@@ -74,51 +42,40 @@ def frames(now: Moment) -> Iterator[tuple[dict[str, Any], Markup]]:
 
 
 def _changing(now: Moment) -> Markup:
-    return _bars(now) + _transport(now) + _looked_up(now) + _verdict(now)
+    return _bars(now) + transport(now) + looked_up(now) + _verdict(now)
 
 
 def _text(now: Moment) -> Markup:
     context, prompt = now.context, len(now.writer.prompt)
     tokens = now.writer.model.vocabulary.spell(context.ids)
-    weights = context.attended.tolist()
-    chips = [
-        token(tokens, at, "dropped", title="Fell out of the window")
-        for at in range(context.dropped)
+    weights = context.attended.mean(0).tolist()
+    numbered = len(tokens) <= _NUMBERED
+    lost = [
+        token(tokens, at, "dropped", title="Out of the window") for at in range(context.dropped)
     ]
+    held = []
     for at, weight in enumerate(weights, context.dropped):
         style = "" if at < prompt else "forced" if now.path[at - prompt].forced else "chosen"
         share = f"{weight:.0%}" if weight >= 0.005 else "<1%"
-        chips.append(
-            token(
-                tokens,
-                at,
-                f"shaded {style}",
-                shade=weight**0.5,
-                under=share if len(tokens) <= _NUMBERED else None,
-            )
-        )
-    seen = f"The model sees {count(len(weights), 'token')}"
-    if context.dropped:
-        seen = f"The window holds {count(len(weights), 'token')}, and {context.dropped:,} fell out"
-    return h(
-        "div",
-        h(
-            "p.caption",
-            h("b", f"{seen}."),
-            [
-                token(tokens, at, "dropped")
-                for at in range(context.dropped)[-3:]
-                if len(tokens) > _NUMBERED
-            ],
-            " Blue shows where the newest one looks, averaged over all heads.",
-        ),
-        strip([*chips, _next_chip(now)], "The text so far", "so-far"),
-        id="so-far",
+        under = share if numbered else None
+        held.append(token(tokens, at, f"shaded {style}", shade=weight**0.5, under=under))
+
+    seen = f"The model reads {count(len(held), 'token')}."
+    if lost:
+        seen = f"The window holds {count(len(held), 'token')}, and {len(lost):,} fell out."
+    summary = h(
+        "p.caption",
+        h("b", seen),
+        None if numbered else lost[-3:],  # in a long text, they have scrolled out of sight
+        " Blue is the newest one's attention weight, averaged over all layers and heads.",
     )
+    chips = strip([*lost, *held, _next_chip(now)], "The text so far", "so-far")
+    return h("div", summary, chips, id="so-far")
 
 
 def _next_chip(now: Moment) -> Markup:
-    ghost = None if now.ended else chip(now.label(now.draw.token_id), "next", under="next")
+    under = "next" if len(now.context.ids) <= _NUMBERED else None
+    ghost = None if now.ended else chip(now.label(now.draw.token_id), "next", under=under)
     return h("span", ghost, id="next-token")
 
 
@@ -138,67 +95,6 @@ def _bars(now: Moment) -> Markup:
         for candidate in shown
     ]
     return h("div", chart(drawn, "candidates", buttons=forcing), id="candidates")
-
-
-def _transport(now: Moment) -> Markup:
-    def button(label: str, style: str, key: str, id: str, sets: dict[str, Any] | None) -> Markup:
-        return h(
-            f"button.button.{style}",
-            label,
-            id=id,
-            data_set=sets,
-            aria_disabled=None if sets else "true",
-            aria_keyshortcuts=key,
-            title=f"Key: {key.removeprefix('Arrow')}",
-        )
-
-    def player(label: str, key: str, target: str, ms: int) -> Markup:
-        names = h("span.idle", label), h("span.busy", "Pause")
-        return h(
-            "button.button",
-            names,
-            data_play=target,
-            data_ms=ms,
-            aria_keyshortcuts=key,
-            title=f"Key: {key}",
-        )
-
-    step = None if now.ended else now.then(Move(now.draw.token_id))
-    burst = None if now.ended else {"steps": written(now.path), "more": FAST_STEPS}
-    return h(
-        "div.transport",
-        button(
-            "Back", "", "ArrowLeft", "back", {"steps": written(now.path[:-1])} if now.path else None
-        ),
-        button("Step", "primary", "ArrowRight", "step", step),
-        player("Play", "Space", "step", 600),
-        player("Fast", "f", "burst", 50),
-        button("Reset", "", "0", "reset", {"steps": ""} if now.path else None),
-        button("", "unseen", "", "burst", burst),
-        id="transport",
-    )
-
-
-def _looked_up(now: Moment) -> Markup:
-    found: Any = None
-    if now.word and not now.ended:
-        try:
-            word = next_word(now.writer.model, now.context.ids, now.word)
-        except InputError as error:
-            return h("p.lookup", str(error), id="lookup")
-        first, room = word.ids[0], MAX_STEPS - len(now.path)
-        forced = (*now.path, *(Move(piece, True) for piece in word.ids[:room]))
-        found = [
-            say(
-                "{token}{part} is **{rank}**, at {share}. ",
-                token=token(word, 0),
-                part=f", the first of {len(word)} tokens," * (len(word) > 1),
-                rank=ordinal(now.context.next.rank(first)),
-                share=percent(float(now.context.next.probs[first])),
-            ),
-            controls.button("Force it", "small", steps=written(forced), word=None),
-        ]
-    return h("p.lookup", found, id="lookup", role="status")
 
 
 def _verdict(now: Moment) -> Markup:
@@ -221,8 +117,8 @@ def _verdict(now: Moment) -> Markup:
         template,
         steps=count(len(now.path), "step"),
         token=chip(now.label(draw.token_id), "chosen"),
-        before=percent(float(opinion.probs[draw.token_id])),
-        after=percent(float(draw.probs[draw.token_id])),
+        before=chance(float(opinion.probs[draw.token_id])),
+        after=(chance if draw.survivors > 1 else percent)(float(draw.probs[draw.token_id])),
         rank=ordinal(opinion.rank(draw.token_id)),
         survivors=draw.survivors,
         size=len(draw.probs),
@@ -237,16 +133,13 @@ def hints(now: Moment) -> Markup:
         return hint(
             "Top-k and top-p change nothing while decoding is greedy. Raise the temperature."
         )
-    tail = ids[-3:]
-    repeats = any(ids[at : at + 3] == tail for at in range(len(ids) - 3))
-    if sampler.temperature == 0 and len(now.path) >= 3 and repeats:
+    if sampler.temperature == 0 and len(now.path) >= 3 and ids[-3:] in phrases(ids[:-1]):
         return hint(
             "**It is repeating itself.** A phrase that has appeared becomes likelier to appear "
             "again, and greedy decoding has no luck to break the loop. Raise the temperature."
         )
-    return (
-        first_token_hint() if len(now.path) in (1, 2) and now.context.attended[0] > 0.5 else NOTHING
-    )
+    parked = len(ids) > 3 and now.context.attended[:, 0].mean() > 0.5
+    return first_token_hint() if parked and len(now.path) in (1, 2) else NOTHING
 
 
 def log(now: Moment) -> Markup:
@@ -258,7 +151,7 @@ def log(now: Moment) -> Markup:
         [
             step + 1,
             token(tokens, prompt + step),
-            percent(entry.probability),
+            chance(entry.probability),
             f"{entry.rank:,}",
             "forced" if move.forced else "decoded",
         ]

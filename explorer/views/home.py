@@ -1,19 +1,19 @@
 """The home page's picture, and its ways into the other pages."""
 
-import numpy as np
 from markupsafe import Markup
 
 from core.decoding import Context
 from core.models import Model
 from explorer import controls
-from explorer.figures.attention import reading_by_layer
 from explorer.figures.chart import chart
 from explorer.figures.charts import Bars, probability_bars
+from explorer.figures.heads import reading_by_layer
 from explorer.markup import chip, columns, h, heading, join, strip, token
 from explorer.site import PAGES
-from explorer.words import caption, percent, say, verdict
+from explorer.words import caption, chance, say, verdict
 
 _SHOWN = 6
+_FEW = 8  # so few tokens have room for large type
 
 
 def picture(model: Model, text: str, context: Context) -> Markup:
@@ -32,44 +32,38 @@ def picture(model: Model, text: str, context: Context) -> Markup:
         else h("span")
         for candidate, label in zip(top, labels, strict=True)
     ]
-    reading = [token(tokens, at) for at in range(len(tokens))] + [chip("?", "next")]
-    looks = np.stack([layer.weights(None)[:, 0].mean(0) for layer in context.newest])
-    return join(
-        columns(
-            [
-                heading("1. Read"),
-                caption("GPT cuts your text into [[tokens]]."),
-                strip(reading, "Tokens"),
-            ],
-            [
-                heading("2. Compute"),
-                caption(
-                    "In {n} layers, each token reads itself and earlier ones.",
-                    n=model.anatomy.layers,
-                ),
-                chart(reading_by_layer(tokens.labels, looks), "short"),
-            ],
-            [
-                heading("3. Guess, and repeat"),
-                caption("It scores every next token: click one to add it."),
-                chart(
-                    probability_bars("The likeliest next tokens", labels, bars),
-                    "short",
-                    buttons=appending,
-                ),
-            ],
-            style="home",
+    chips = [token(tokens, at, under=id) for at, id in enumerate(tokens.ids)]
+    read = [
+        heading("1. Read"),
+        caption("GPT cuts text into [[tokens]], with ids."),
+        strip(
+            [*chips, chip("?", "next", under="next")],
+            "Tokens",
+            "reading" + " few" * (len(chips) <= _FEW),
         ),
-        verdict(
-            say(
-                "Of its {size:,} tokens, {title} finds {best} likeliest to come next, at {share}.",
-                size=model.anatomy.vocabulary,
-                title=model.title,
-                best=chip(labels[0], "chosen"),
-                share=percent(probs[0]),
-            )
+    ]
+    compute = [
+        heading("2. Compute"),
+        caption("In {n} layers, each token reads itself and earlier ones.", n=model.anatomy.layers),
+        chart(reading_by_layer(tokens.labels, context.attended), "opening"),
+    ]
+    guess = [
+        heading("3. Guess, and repeat"),
+        caption("It scores every next token: click one to add it."),
+        chart(
+            probability_bars("The likeliest next tokens", labels, bars),
+            "opening",
+            buttons=appending,
         ),
+    ]
+    finding = say(
+        "Of its {size:,} tokens, {title} finds {best} likeliest to come next, at {share}.",
+        size=model.anatomy.vocabulary,
+        title=model.title,
+        best=chip(labels[0], "chosen"),
+        share=chance(probs[0]),
     )
+    return join(columns(read, compute, guess, style="home"), verdict(finding))
 
 
 def tour() -> Markup:

@@ -10,7 +10,7 @@ from core.models import Model
 from explorer import jobs, state
 from explorer.figures.strips import SHOWN, ribbons, sprite, strip
 from explorer.markup import NOTHING, chip, h, join, meter, pick_token, token
-from explorer.words import percent, say, shape, verdict
+from explorer.words import chance, say, shape, verdict
 
 STAGES = "layer", "ids", "embed", "norm", "head", "probs"
 _GUESSES = 5
@@ -43,7 +43,7 @@ class Following:
         """A stage's button, with its tensor's shape in symbols and in numbers."""
         anatomy = self.model.anatomy
         sizes = {"B": 1, "T": len(self.traced.tokens), "D": anatomy.width, "V": anatomy.vocabulary}
-        sizes |= {"H": anatomy.heads, "F": anatomy.sizes["f"], "d": self.heads.keys.shape[-1]}
+        sizes |= {"H": anatomy.heads, "F": anatomy.inner_width, "d": self.heads.keys.shape[-1]}
         shapes = h("small", shape(*symbols), h("span", shape(*(sizes[s] for s in symbols))))
         pressed = str(is_open).lower()
         return h("button.opener", h("b", title), shapes, data_set=sets, aria_pressed=pressed)
@@ -78,17 +78,15 @@ def flow(seen: Following) -> Markup:
     shown: list[Array] = []
     lanes = [_lane(seen, at, shown) for at in traced.positions]
     guesses = (
-        meter(chip(label), prob, percent(prob), "gpt" if rank else "chosen")
+        meter(chip(label), prob, chance(prob), "gpt" if rank else "chosen")
         for rank, (_, label, prob) in enumerate(seen.guesses(_GUESSES))
     )
-    picker = (
-        pick_token(traced.tokens, "at", seen.at, "The token to follow")
-        if len(traced.tokens) > SPAN
-        else NOTHING
-    )
+    picker = NOTHING
+    if len(traced.tokens) > SPAN:
+        picker = pick_token(traced.tokens, "at", seen.at, "The token to follow", "one-line")
     legend = h(
         "p.caption",
-        f"A strip is a vector's first {SHOWN} real numbers (logits: around their mean), ",
+        f"A strip is a vector's first {SHOWN} numbers (logits: less their mean), ",
         h("span.negative", "negative"),
         " or ",
         h("span.positive", "positive"),
@@ -104,7 +102,7 @@ def flow(seen: Following) -> Markup:
         h("div.guesses", guesses),
     )
     return join(
-        h("div.one-line", picker),
+        picker,
         h("div.scroll", picture, tabindex=0, role="group", aria_label="The whole pass"),
         legend,
     )
@@ -165,6 +163,6 @@ def summary(seen: Following) -> Markup:
             width=seen.model.anatomy.width,
             layers=seen.model.anatomy.layers,
             guess=chip(label, "chosen"),
-            share=percent(prob),
+            share=chance(prob),
         )
     )

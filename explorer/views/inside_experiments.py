@@ -9,6 +9,7 @@ from explorer.figures.heatmaps import token_heatmap, vectors
 from explorer.markup import chip, h, table, token
 from explorer.views.inside import Following
 from explorer.words import caption, say, shape, verdict
+from explorer.worker import Rank
 
 
 def lens(seen: Following) -> None:
@@ -64,7 +65,7 @@ def two_positions(seen: Following) -> None:
         seen.traced.tokens.ids[seen.at],
         first,
         second,
-        slow=max(first, second) > 64,
+        slow=jobs.rank_for(max(first, second)) == Rank.SLOW,
     )
     learned = "position" in found
     shown = (
@@ -91,11 +92,10 @@ def two_positions(seen: Following) -> None:
             "two sums have a cosine of {inputs:.3f}, where 1 is alike."
         )
     else:
-        finding = (
-            "**The two inputs are the same**: nothing is added for position. The [[keys]] in "
-            "layer 0 have a cosine of {keys:.3f}, where 1 is alike"
-        )
-        finding += ", because [[rotary]] positions turn them." if model.anatomy.rotary else "."
+        finding = "**The two inputs are the same**: nothing is added for position. "
+        if model.anatomy.rotary:
+            finding += "Instead, [[rotary]] positions turn the queries and keys. "
+        finding += "The two [[keys]] in layer 0 have a cosine of {keys:.3f}, where 1 is alike."
     ui.show(
         pictures,
         verdict(say(finding, inputs=likeness(found["input"]), keys=likeness(found["key"]))),

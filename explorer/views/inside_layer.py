@@ -9,7 +9,7 @@ from explorer import controls, state
 from explorer.markup import h, join, strip, token
 from explorer.views.inside import Following
 from explorer.views.inside_stages import explained, normalised, strips
-from explorer.words import percent, say, signed
+from explorer.words import chance, percent, say, signed
 
 
 def opened(seen: Following, text: str) -> Markup:
@@ -59,9 +59,16 @@ def _row(seen: Following, texts: list[str], shades: Array | None = None) -> Mark
     return strip(chips, "This token's row", "one-line")
 
 
+def _bias(seen: Following) -> str:
+    return " + b" if seen.model.anatomy.biased else ""
+
+
 def _weights(seen: Following) -> Markup:
     weights = seen.heads.weights(seen.head, [seen.at])[0]
-    return _row(seen, [percent(weight) for weight in weights.tolist()], weights)
+    allowed = seen.heads.allowed([seen.at])[0]
+    shared = allowed & (allowed.sum() > 1)
+    texts = [chance(w) if shared[at] else percent(w) for at, w in enumerate(weights.tolist())]
+    return _row(seen, texts, weights)
 
 
 def _norm(seen: Following) -> Markup:
@@ -70,14 +77,15 @@ def _norm(seen: Following) -> Markup:
 
 def _query_key_value(seen: Following) -> Markup:
     anatomy = seen.model.anatomy
-    words = "Three learned maps give this head a [[query]], a [[key]] and a [[value]]."
+    words = "Three learned matrices give this [[head]] a [[query]], a [[key]] and a [[value]]."
     if anatomy.rotary:
         words += " Query and key are shown after their [[rotary]] turn."
     if anatomy.kv_heads < anatomy.heads:
-        words += " Keys and values have only {shared} heads, which are shared."
+        words += " The {heads} heads share {shared} key/value heads."
     value = seen.traced.values[seen.layer][seen.heads.shared_head(seen.head), seen.at]
     picture = strips({"query": _query(seen), "key": _key(seen, seen.at), "value": value})
-    return explained("q, k, v = x·Wq, x·Wk, x·Wv", say(words, shared=anatomy.kv_heads), picture)
+    sentence = say(words, heads=anatomy.heads, shared=anatomy.kv_heads)
+    return explained(f"q, k, v = norm(x)·W{_bias(seen)}", sentence, picture)
 
 
 def _scores(seen: Following) -> Markup:
@@ -130,15 +138,18 @@ def _residual(seen: Following) -> Markup:
         "the input: a [[residual]].",
         heads=len(seen.heads),
     )
-    return explained("x = x + heads · Wo", words, strips(named))
+    return explained(f"x = x + heads·W{_bias(seen)}", words, strips(named))
 
 
 def _feed_forward(seen: Following) -> Markup:
-    words = "A small network widens each token's vector and narrows it again, a token at a time. "
+    words = "This network widens each token's vector and narrows it again, a token at a time. "
     if seen.traced.side_by_side:
-        source, words = "input", words + "Here it reads the layer's input, beside attention."
+        source, words = (
+            "input",
+            words + "In this model it reads the layer's input, as attention does.",
+        )
     else:
-        source, words = "x", words + "It reads attention's result, after a second norm."
+        source, words = "x", words + "It reads the residual sum, after a second norm."
     return explained(
         f"x = x + FF(norm({source}))",
         say(words),

@@ -27,9 +27,9 @@ def normalised(seen: Following, before: Array, after: Array) -> Markup:
     picture = strips({"before the norm": before, "after the norm": after})
     if seen.model.anatomy.norm == "RMSNorm":
         words = "RMSNorm brings the vector to a standard size, then applies a learned scale γ."
-        return explained("x / √mean(x²) · γ", say(words), picture)
+        return explained("x / √(mean(x²) + ε) · γ", say(words), picture)
     words = "LayerNorm gives the vector a standard centre and size, then a learned scale and shift."
-    return explained("(x − mean) / √variance · γ + β", say(words), picture)
+    return explained("(x − mean) / √(variance + ε) · γ + β", say(words), picture)
 
 
 def _ids(seen: Following) -> Markup:
@@ -38,11 +38,15 @@ def _ids(seen: Following) -> Markup:
         token(tokens, at, "selected" * (at == seen.at), under=id, sets={"at": at})
         for at, id in enumerate(tokens.ids)
     )
+    size = seen.model.vocabulary.size
+    spare = seen.model.anatomy.vocabulary - size
     words = say(
-        "Each [[token]] is looked up in a fixed list of {size:,}. Its id is its place there.",
-        size=seen.model.anatomy.vocabulary,
+        "Each [[token]] is looked up in a fixed list of {size:,}. Its id is its place there."
+        + " The model has room for {spare:,} more, which no text uses." * (spare > 0),
+        size=size,
+        spare=spare,
     )
-    return explained("ids = tokenizer(text)", words, strip(chips, "Token ids", "two-lines"))
+    return explained("ids = tokenizer(text)", words, strip(chips, "Token ids", "one-line"))
 
 
 def _embedding(seen: Following) -> Markup:
@@ -72,7 +76,7 @@ def _head(seen: Following) -> Markup:
     scored = (chip(label, under=signed(float(logits[id]))) for id, label, _ in seen.guesses(_SHOWN))
     words = say(
         "The vector is multiplied with one row for each token, giving {size:,} [[logits]]. These "
-        "are the highest." + " W is the embedding table again: it is [[tied]]." * anatomy.tied,
+        "are the highest." + " W is the embedding table, E, again: it is [[tied]]." * anatomy.tied,
         size=anatomy.vocabulary,
     )
     return explained("logits = x · Wᵀ", words, strip(scored, "The highest logits"))
@@ -82,7 +86,9 @@ def _probabilities(seen: Following) -> Markup:
     _, labels, probs = zip(*seen.guesses(_SHOWN), strict=True)
     bars = Bars("probability", probs, ["chosen"] + ["gpt"] * (_SHOWN - 1))
     picture = chart(probability_bars("The next token", labels, bars), "strips-3")
-    words = say("[[Softmax]] makes them positive and sum to 1. Only their differences matter.")
+    words = say(
+        "[[Softmax]] turns the [[logits]] into probabilities. Only their differences matter."
+    )
     return explained("p = softmax(logits)", words, picture)
 
 

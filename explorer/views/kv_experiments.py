@@ -3,11 +3,11 @@
 from core.decoding_checks import fill_cache, race_cache
 from core.kv_memory import CacheLayout, cache_layout
 from core.models import Model
-from explorer import controls, jobs, models, state, ui
+from explorer import controls, jobs, models, picker, state, ui
 from explorer.figures.chart import chart
 from explorer.figures.charts import Line, lines
 from explorer.figures.heatmaps import cache_slots
-from explorer.markup import columns, h, stat
+from explorer.markup import columns, h, stat, stats
 from explorer.memo import remembered
 from explorer.words import caption, count, say, small, verdict
 
@@ -21,10 +21,9 @@ def layout_of(model: Model) -> CacheLayout:
 
 
 def _prompt(about: str) -> tuple[Model, str]:
-    text, box = controls.sentence(EXAMPLES)
-    model = models.gpt()
-    ui.show(caption(about, title=model.title), box)
-    return model, text
+    text, box = controls.sentence(EXAMPLES, extra=h("div.pickers", picker.select("model")))
+    ui.show(caption(about, title=picker.chosen().title), box)
+    return models.gpt(), text
 
 
 def fill() -> None:
@@ -55,8 +54,7 @@ def fill() -> None:
     )
     side = [
         controls.slider("at", "New tokens", step, (0, last, 1), step),
-        h(
-            "div.stats",
+        stats(
             stat(f"{measured:,}", "bytes, measured"),
             stat(f"{formula:,}", "bytes, by the formula"),
         ),
@@ -106,10 +104,9 @@ def race() -> None:
         steps=count(steps, "step"),
         gap=small(found.largest_gap),
     )
-    stats = h(
-        "div.stats",
+    figures = stats(
         stat(f"{cached:.2f} s", "with the cache"),
         stat(f"{uncached:.2f} s", "no cache"),
     )
     figure = lines("Time for each token", drawn, "tokens in the text", "milliseconds")
-    ui.show(columns(chart(figure, "medium"), [stats, verdict(finding)], style="decoding"))
+    ui.show(columns(chart(figure, "medium"), [figures, verdict(finding)], style="decoding"))

@@ -11,14 +11,29 @@ from core.predictions import Predictions, predict_all
 from explorer import jobs, state
 from explorer.figures.chart import Figure, Pick, chart
 from explorer.figures.heatmaps import token_heatmap
-from explorer.markup import chip, columns, h, heading, join, meter, stat, strip, table, token
+from explorer.markup import (
+    chip,
+    columns,
+    h,
+    heading,
+    join,
+    meter,
+    more,
+    pairs,
+    stat,
+    stats,
+    strip,
+    table,
+    token,
+)
 from explorer.memo import remembered
-from explorer.words import caption, count, ordinal, percent, say, shape, term, verdict
+from explorer.words import caption, chance, count, ordinal, say, shape, term, verdict
 
 GUESSES = 5
 HEATMAP_TOKENS = 16  # a longer text reads better as prose
 _MOST_SURPRISE = 12
 _PREFIX = 8
+_ALL_PAIRS = 11
 
 
 @dataclass(frozen=True)
@@ -31,12 +46,8 @@ class Scored:
 
 def score(model: Model, text: str, name: str = "at") -> Scored:
     found = jobs.compute(predict_all, model, text)
-    return Scored(
-        model,
-        found,
-        name,
-        state.number(name, min(2, len(found.ranks) - 1), 0, len(found.ranks) - 1),
-    )
+    last = len(found.ranks) - 1
+    return Scored(model, found, name, state.number(name, min(2, last), 0, last))
 
 
 def alone(scored: Scored) -> Markup:
@@ -70,25 +81,11 @@ def frames(scored: Scored) -> Iterator[tuple[dict[str, int], Markup]]:
         yield {scored.name: at}, _position(there) + _verdict(there) + _shifted(there)
 
 
-def pairs(inputs: list[Markup], targets: list[Markup], id: str | None = None) -> Markup:
-    """Inputs above their targets."""
-    stacked = (h("div", pair) for pair in zip(inputs, targets, strict=True))
-    names = h("div.names", h("span", "input"), h("span", "target"))
-    return h(
-        "div.pairs.scroll",
-        names,
-        stacked,
-        id=id,
-        tabindex=0,
-        role="group",
-        aria_label="Inputs above their targets",
-    )
-
-
 def _shifted(scored: Scored) -> Markup:
     tokens, total = scored.found.tokens, len(scored.found.ranks)
-    first = max(0, min(scored.at - 4, total - _PREFIX)) if total > 11 else 0
-    shown = range(first, total if total <= 11 else first + _PREFIX)
+    size = total if total <= _ALL_PAIRS else _PREFIX
+    first = max(0, min(scored.at - size // 2, total - size))
+    shown = range(first, first + size)
     return pairs(
         [token(tokens, at, "selected" * (at == scored.at)) for at in shown],
         [token(tokens, at + 1, "chosen" * (at == scored.at)) for at in shown],
@@ -126,15 +123,15 @@ def _main(scored: Scored, size: str = "guesses") -> Markup:
 @remembered
 def _heatmap(model: Model, found: Predictions) -> Figure:
     total, labels = len(found.ranks), found.tokens.labels
+    ranks, tops = found.ranks.tolist(), found.top_ids[:total, :GUESSES].tolist()
     cells = [
-        [model.vocabulary.label(t) for t in row[:GUESSES]] for row in found.top_ids[:total].tolist()
+        ["✓ " * (rank <= GUESSES) + f"#{rank:,}", *map(model.vocabulary.label, top)]
+        for rank, top in zip(ranks, tops, strict=True)
     ]
-    for row, rank in zip(cells, found.ranks.tolist(), strict=True):
-        row.append(("✓ " if rank <= GUESSES else "") + f"#{rank}")
-    probs = np.column_stack([found.top_probs[:total, :GUESSES], np.exp(found.log_probs)])
-    marked = [(at, min(rank - 1, GUESSES)) for at, rank in enumerate(found.ranks.tolist())]
-    names = [*map(ordinal, range(1, GUESSES + 1)), "real"]
-    sides = "after this token…", "…top guesses, and the real token's rank"
+    probs = np.column_stack([np.exp(found.log_probs), found.top_probs[:total, :GUESSES]])
+    marked = [(at, rank if rank <= GUESSES else 0) for at, rank in enumerate(ranks)]
+    names = ["real", *map(ordinal, range(1, GUESSES + 1))]
+    sides = "after this token…", "…the real token's rank, and the top guesses"
     return token_heatmap(
         "Guesses at every position", labels[:-1], names, cells, probs, sides, marked
     )
@@ -142,8 +139,7 @@ def _heatmap(model: Model, found: Predictions) -> Figure:
 
 def _stats(found: Predictions) -> Markup:
     total = len(found.ranks)
-    return h(
-        "div.stats",
+    return stats(
         stat(f"{found.hits(1):,}/{total:,}", "top-1 hits"),
         stat(f"{found.hits(5):,}/{total:,}", "top-5 hits"),
         stat(f"{found.loss:.2f}", term("loss")),
@@ -155,8 +151,7 @@ def _stats(found: Predictions) -> Markup:
 def _position(scored: Scored) -> Markup:
     found, at = scored.found, scored.at
     first = max(0, at + 1 - _PREFIX)
-    prefix = [h("span.more", f"{first:,} more")] * bool(first)
-    prefix += [
+    prefix = [
         token(found.tokens, i, "selected" if i == at else "past") for i in range(first, at + 1)
     ]
     real = found.tokens.ids[at + 1]
@@ -165,19 +160,19 @@ def _position(scored: Scored) -> Markup:
     )
     listed[real] = float(np.exp(found.log_probs[at]))
     bars = [
-        meter(token(found.tokens, at + 1, "chosen"), prob, f"{percent(prob)} ✓", "chosen")
+        meter(token(found.tokens, at + 1, "chosen"), prob, f"{chance(prob)} ✓", "chosen")
         if guess == real
-        else meter(chip(scored.model.vocabulary.label(guess)), prob, percent(prob), "gpt")
+        else meter(chip(scored.model.vocabulary.label(guess)), prob, chance(prob), "gpt")
         for guess, prob in listed.items()
     ]
-    rest = max(1 - sum(listed.values()), 1e-9)
+    rest = max(1 - sum(listed.values()), 0)
     return h(
         "div.readout",
         heading(f"Position {at} has read {count(at + 1, 'token')}"),
-        h("div.chips", prefix),
+        h("div.chips", more(first), prefix),
         h("h3", "and expects"),
         bars,
-        meter(join("all others"), rest, percent(rest), "rest"),
+        meter(join("all others"), rest, chance(rest), "rest"),
         id=f"{scored.name}-position",
     )
 
@@ -191,7 +186,7 @@ def _verdict(scored: Scored) -> Markup:
         input=token(found.tokens, at, "selected"),
         target=token(found.tokens, at + 1, "chosen"),
         rank=ordinal(int(found.ranks[at])),
-        share=percent(max(float(np.exp(found.log_probs[at])), 1e-45)),
+        share=chance(float(np.exp(found.log_probs[at]))),
     )
     return verdict(sentence, id=f"{scored.name}-verdict")
 
@@ -199,7 +194,7 @@ def _verdict(scored: Scored) -> Markup:
 def every_position(found: Predictions) -> Markup:
     frame = found.table()
     rows = (
-        [at, chip(read), chip(target), f"{rank:,}", percent(max(prob, 1e-45)), f"{loss:.4f}"]
+        [at, chip(read), chip(target), f"{rank:,}", chance(prob), f"{loss:.4f}"]
         for at, read, target, rank, prob, loss in frame.itertuples()
     )
     mean = caption("The mean of the last column is the [[loss]], {loss:.4f}.", loss=found.loss)

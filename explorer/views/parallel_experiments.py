@@ -5,8 +5,7 @@ from core.parallel_checks import MAX_PREFIXES, MAX_SHIFTED, prefix_check, shift_
 from explorer import controls, jobs, ui
 from explorer.figures.chart import chart
 from explorer.figures.charts import position_bars
-from explorer.markup import columns, h, heading, stat, token
-from explorer.views.parallel import pairs
+from explorer.markup import columns, heading, pairs, stat, stats, token
 from explorer.words import caption, count, say, small, verdict
 
 _PAIRS = 10
@@ -47,13 +46,12 @@ def one_or_many(model: Model, text: str) -> None:
         ["gpt"] * size,
         "largest difference",
     )
-    stats = h(
-        "div.stats",
+    figures = stats(
         stat(f"{found.one_pass_seconds * 1e3:,.0f} ms", "1 pass"),
         stat(f"{found.many_passes_seconds * 1e3:,.0f} ms", count(size, "pass")),
         stat(f"{found.same_guesses}/{size}", "same top guess"),
     )
-    ui.show(columns(chart(bars, "short"), [stats, verdict(say(finding, gap=small(gap)))]))
+    ui.show(columns(chart(bars, "short"), [figures, verdict(say(finding, gap=small(gap)))]))
 
 
 def shift(model: Model, text: str) -> None:
@@ -67,7 +65,7 @@ def shift(model: Model, text: str) -> None:
             [token(tokens, at) for at in shown],
             [token(tokens, at + by, "chosen" * matches) for at in shown],
         )
-        result = h("div.stats", stat(f"{loss:.4f}" + " ✓" * matches, "loss"))
+        result = stats(stat(f"{loss:.4f}" + " ✓" * matches, "loss"))
         rows.append(
             [
                 heading(f"Shift by {by}: {_MEANINGS[by]}"),

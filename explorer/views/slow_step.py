@@ -3,15 +3,14 @@
 import numpy as np
 from markupsafe import Markup
 
-from core.attention import mask_rule
+from core.heads import mask_rule
 from core.training import SlowStep, slow_step
 from explorer import controls, jobs, state
-from explorer.figures.attention import grid
 from explorer.figures.chart import chart
+from explorer.figures.grids import grid
 from explorer.figures.heatmaps import token_heatmap
-from explorer.markup import columns, heading, join, meter, token
-from explorer.views.parallel import pairs
-from explorer.words import count, percent, say, shape, signed, verdict
+from explorer.markup import columns, heading, join, meter, pairs, token
+from explorer.words import chance, count, percent, say, shape, signed, verdict
 
 PHASES = {
     "batch": "1 Batch",
@@ -34,9 +33,7 @@ def picture(word: str) -> Markup:
         onward = controls.button("Next", "primary", phase=order[order.index(phase) + 1])
     else:
         onward = controls.button(
-            "Update again",
-            "primary",
-            **({"updates": updates + 1} if updates < _MOST_UPDATES else {}),
+            "Update again", "primary", enabled=updates < _MOST_UPDATES, updates=updates + 1
         )
     again = controls.button("Start over", phase=None, updates=None) if updates > 1 else None
     lined_up = pairs(
@@ -76,7 +73,11 @@ def picture(word: str) -> Markup:
 def _scores(step: SlowStep, phase: str) -> Markup:
     ids = step.corpus.ids.tolist()
     probs = step.after if phase == "update" else step.before
-    numbers, write = (step.logits, signed) if phase == "logits" else (probs, percent)
+    numbers, write = (
+        (step.logits, signed)
+        if phase == "logits"
+        else (probs, chance if probs.shape[1] > 1 else percent)
+    )
     figure = token_heatmap(
         "The tiny model's guesses",
         step.corpus.spell(ids[:-1]).labels,
@@ -96,7 +97,7 @@ def _losses(step: SlowStep, phase: str) -> Markup:
         meter(
             join(token(tokens, at), " → ", token(tokens, at + 1, "chosen")),
             min(loss / 4, 1),
-            f"−ln {np.exp(-loss):.2f} = {loss:.2f}",
+            f"−ln {np.exp(-loss):#.3g} = {loss:.2f}",
             "gpt wide",
         )
         for at, loss in enumerate(losses)
@@ -125,7 +126,7 @@ def _verdict(step: SlowStep, phase: str, updates: int) -> Markup:
             "is the [[loss]]: **{before:.2f}**."
         ),
         "update": (
-            "Update {updates} nudges the {parameters:,} weights, and the [[loss]] goes from "
+            "Update {updates} nudges the {parameters:,} [[parameters]], and the [[loss]] goes from "
             "{before:.2f} to **{after:.2f}**."
         ),
     }

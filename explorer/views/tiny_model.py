@@ -6,12 +6,12 @@ from markupsafe import Markup
 
 from core.attention import Attention
 from core.errors import InputError
-from core.limits import MAX_TEXT_CHARS
 from core.sampling import Distribution, Sampler
-from core.training import Run, attend_tiny, next_character, peeking_head, write
+from core.tiny_questions import attend_tiny, next_character, peeking_head, write
+from core.training import Run
 from explorer import controls, jobs, ui
-from explorer.figures.attention import grid
 from explorer.figures.chart import chart
+from explorer.figures.grids import grid
 from explorer.markup import columns, h, heading, join, strip, token
 from explorer.trainer import Training
 from explorer.views.candidates import candidates
@@ -78,7 +78,7 @@ def prompt(training: Training | None) -> None:
     if training is None or not training.run.steps or training.running or training.run.trouble:
         raise InputError("Train a model above, and let it finish or pause it. Then prompt it here.")
     run = training.run
-    start = "".join(run.corpus.alphabet[at] for at in run.example()[:12])
+    start = run.corpus.text(run.example()[:12])
     text, box = controls.sentence({"From its text": start}, "prompt")
     names = {str(at): name for at, name in enumerate(NAMES[: len(run.learners)])}
     which, buttons = controls.choose("twin", "Which twin", names)
@@ -88,16 +88,8 @@ def prompt(training: Training | None) -> None:
     ui.show(
         box, controls.toolbar(buttons if len(names) > 1 else None, sampling, layer_box, head_box)
     )
-    if len(text) > MAX_TEXT_CHARS:
-        raise InputError(f"This text is over {MAX_TEXT_CHARS:,} characters long. Shorten it.")
     ids = run.corpus.encode(text)
     answer = jobs.once(_ask, run, int(which), tuple(ids[-run.recipe.context :]), sampler)
-    cropped = max(0, len(ids) - run.recipe.context)
-    tail = run.corpus.spell(ids[-run.recipe.context - 24 :])
-    chips = (
-        token(tail, at, "dropped" * (at < len(tail) - run.recipe.context))
-        for at in range(len(tail))
-    )
     bars, _ = candidates(
         answer.opinion,
         sampler,
@@ -107,24 +99,24 @@ def prompt(training: Training | None) -> None:
     continuation = h(
         "p.prose",
         text[-200:],
-        h("b", "".join(run.corpus.alphabet[at] for at in answer.written)),
+        h("b", run.corpus.text(answer.written)),
         tabindex=0,
     )
     ui.show(
-        (
-            cropped
-            and [
-                caption(
-                    "Its [[context]] is {n} characters, so it cannot see the first {lost}.",
-                    n=run.recipe.context,
-                    lost=count(cropped, "character"),
-                ),
-                strip(chips, "The prompt"),
-            ]
-        )
-        or None,
+        _cropping(run, ids) if len(ids) > run.recipe.context else None,
         columns(
             [heading("It writes"), continuation, chart(bars, "medium")],
             _weights(answer.attention, layer, head, f"Layer {layer}, head {head}"),
         ),
     )
+
+
+def _cropping(run: Run, ids: list[int]) -> Markup:
+    context = run.recipe.context
+    tail = run.corpus.spell(ids[-context - 24 :])
+    chips = (token(tail, at, "dropped" * (at < len(tail) - context)) for at in range(len(tail)))
+    return caption(
+        "Its [[context]] is {n} characters, so it cannot read the first {lost}.",
+        n=context,
+        lost=count(len(ids) - context, "character"),
+    ) + strip(chips, "The prompt")

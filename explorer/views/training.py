@@ -9,7 +9,7 @@ from core.training import MAX_SECONDS, MAX_STEPS, RANGES, Learner, Recipe, Run
 from explorer import controls, jobs, state, trainer, ui
 from explorer.figures.chart import chart
 from explorer.figures.charts import Line, lines
-from explorer.markup import columns, h, heading, join, stat
+from explorer.markup import columns, h, heading, join, stat, stats
 from explorer.trainer import Training
 from explorer.uploads import paste_or_upload
 from explorer.words import caption, say, term, verdict
@@ -49,17 +49,27 @@ def choose(twins: bool) -> Training:
         )
     )
 
-    order = state.take("do")
     layers, heads, width, context = sizes
-    recipe = Recipe(layers, heads, width, context, rate, seed)
-    training = trainer.training(_corpus(source), recipe, twins, afresh=order == "reset")
+    return _obey(_corpus(source), Recipe(layers, heads, width, context, rate, seed), twins)
+
+
+def _obey(corpus: Corpus, recipe: Recipe, twins: bool) -> Training:
+    """The address holds the steps taken, so that a reload or a link trains the same model again."""
+    name = "twins_trained" if twins else "trained"
+    order, earlier = state.take("do"), trainer.current(twins)
+    training = trainer.training(corpus, recipe, twins, afresh=order == "reset")
+    owed = state.number(name, 0, 0, MAX_STEPS) if earlier in (None, training) else 0
     try:
-        if order in ("start", "step"):
-            training.start(1 if order == "step" else trainer.STRETCH)
-        elif order == "pause":
+        if order == "pause":
             training.pause()
+        elif order in ("start", "step"):
+            training.start(1 if order == "step" else trainer.STRETCH)
+        elif owed and not (training.run.steps or training.running or order):
+            training.start(owed)
     except InputError as error:
         state.note(str(error))
+    else:
+        state.put(**{name: max(training.goal, training.run.steps) or None})
     return training
 
 
@@ -72,17 +82,13 @@ def _corpus(source: str) -> Corpus:
 def picture(training: Training) -> Markup:
     run, running = training.run, training.running
     can_go = not run.finished and not running
+    start = "Train more" if run.steps else "Start"
     buttons = controls.toolbar(
         controls.button("Pause", "primary", "Space", do="pause")
         if running
-        else controls.button(
-            "Train more" if run.steps else "Start",
-            "primary",
-            "Space",
-            **({"do": "start"} if can_go else {}),
-        ),
-        controls.button("One step", **({"do": "step"} if can_go else {})),
-        controls.button("Reset", **({"do": "reset"} if run.steps else {})),
+        else controls.button(start, "primary", "Space", enabled=can_go, do="start"),
+        controls.button("One step", enabled=can_go, do="step"),
+        controls.button("Reset", enabled=run.steps > 0, do="reset"),
         h("span.aside", f"Step {run.steps:,}"),
         h("x-tick", ms=350) if running else None,
     )
@@ -122,15 +128,14 @@ def _learner(learner: Learner, at: int, twins: bool) -> Markup:
     if not reports:
         return title + h("p.prose.sample", "Its writing will appear here.")
     last = reports[-1]
-    stats = h(
-        "div.stats",
+    figures = stats(
         stat(f"{last.training_loss:.2f}", "training loss"),
         stat(f"{last.held_out_loss:.2f}", [term("held-out"), " loss, on prefixes alone"]),
     )
     shown = [last] if twins else dict.fromkeys([reports[0], reports[len(reports) // 4], last])
     return join(
         title,
-        stats,
+        figures,
         (
             [
                 None if twins else caption("After step {n:,}", n=report.step),
@@ -143,17 +148,11 @@ def _learner(learner: Learner, at: int, twins: bool) -> Markup:
 
 def _verdict(run: Run) -> Markup:
     if run.trouble:
-        return h("div.message", h("p", run.trouble), role="alert")
+        return ui.message(InputError(run.trouble))
     if not all(learner.reports for learner in run.learners):
-        twins = "Two equal models, the same batches, and only one has the mask. " * (
-            len(run.learners) > 1
-        )
-        return verdict(
-            say(
-                twins + "Press Start. Blind guessing would score a [[loss]] of {blind:.2f}.",
-                blind=run.blind_loss,
-            )
-        )
+        twins = "Two equal models, the same batches, and only one has the mask."
+        start = "Press Start. Blind guessing would score a [[loss]] of {blind:.2f}."
+        return verdict(len(run.learners) > 1 and twins, say(start, blind=run.blind_loss))
     honest, cheater = run.learners[0].reports[-1], run.learners[-1].reports[-1]
     if len(run.learners) == 1:
         template = (
@@ -168,8 +167,7 @@ def _verdict(run: Run) -> Markup:
     ):
         template = (
             "**The cheater has the lower training loss, and is the worse model**: with no "
-            "answer to "
-            "read it scores {c.held_out_loss:.2f}, against {h.held_out_loss:.2f}."
+            "answer to read, it scores {c.held_out_loss:.2f}, against {h.held_out_loss:.2f}."
         )
     else:
         template = (

@@ -6,8 +6,8 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.harness import Server, free_port, launch_browser, settle
 from core import hub
+from explorer.links import query
 from explorer.models import LESSON_MODELS
-from explorer.state import query
 from tests.shared import SMOL
 
 

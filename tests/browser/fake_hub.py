@@ -23,7 +23,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         if self.server.broken and self.server.resume.is_set():
-            return self.send_error(403)
+            return self.send_error(400)
         if self.path.startswith("/api/models/"):
             files = [{"rfilename": file.name} for file in self.server.folder.iterdir()]
             self.send_response(200)

@@ -6,7 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 from benchmarks.harness import Server
 from explorer.lesson import STOPS
 from explorer.site import PAGES
-from tests.shared import AWKWARD
+from tests.shared import AWKWARD, TOO_LONG_FOR_A_LINK
 
 
 def test_after_check_the_whole_lesson_runs_with_no_network(tab):
@@ -53,10 +53,11 @@ def test_a_link_restores_the_view_in_another_browser(tab, new_tab, server):
     assert new_tab(server).open("decoding").texts(".log") == []  # nobody else sees that work
 
 
-def test_a_view_too_long_for_a_link_says_so(tab):
-    tab.open("mask").type("é" * 1_000 + "—" * 400).click("Share")
-    assert "too long to fit in a link" in tab.texts(".share")[0]
-    assert "too long to fit in a link" in tab.reload().message
+def test_a_view_too_long_for_a_link_says_so_and_outlives_a_reload(tab):
+    verdict = tab.open("mask").type(TOO_LONG_FOR_A_LINK).pick(0.5, 0.1).verdict
+    assert "too long to fit in a link" in tab.click("Share").texts(".share")[0]
+    assert tab.reload().verdict == verdict and tab.message == ""
+    assert tab.page.input_value("textarea") == TOO_LONG_FOR_A_LINK
 
 
 def test_presenting_with_a_clicker(tab):
@@ -140,7 +141,11 @@ def test_everyone_can_use_it(new_tab, server, options):
         )
 
 
-@pytest.mark.parametrize("path", PAGES)
-def test_the_main_picture_and_its_sentence_fit_a_laptop(tab, path):
-    box = tab.open(path).page.locator(".verdict").first.bounding_box()
-    assert box["y"] + box["height"] <= 720
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (1920, 1080)])
+def test_the_main_picture_and_its_sentence_fit_the_screen(new_tab, server, width, height):
+    tab = new_tab(server, viewport={"width": width, "height": height})
+    for path in PAGES:
+        box = tab.open(path).page.locator(".verdict").first.bounding_box()
+        assert box["y"] + box["height"] <= height, path
+    type_size = tab.page.evaluate("parseFloat(getComputedStyle(document.documentElement).fontSize)")
+    assert (type_size > 19) == (width == 1920)

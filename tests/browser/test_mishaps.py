@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from benchmarks.harness import Server, free_port, wait_for_port
 from tests.browser.fake_hub import FakeHub
-from tests.shared import ROOT, SMOL, text_of
+from tests.shared import ROOT, SMOL, TOO_LONG_FOR_A_LINK, text_of
 
 PATIENT = {"timeout": 120_000}
 
@@ -36,7 +36,7 @@ def test_a_first_run_whose_download_is_cut_short_and_whose_file_is_later_damaged
         os.truncate(weights.resolve(), 10**6)
         with Server(env=env) as server:
             tab = new_tab(server).open("parallel")
-            assert "weights are damaged" in tab.message and str(tmp_path) not in tab.message
+            assert "file is damaged" in tab.message and str(tmp_path) not in tab.message
             assert "3.42" in tab.click("Try again").texts(".stat b")
 
 
@@ -57,6 +57,8 @@ def test_a_port_in_use_ctrl_c_and_a_restart(new_tab, no_hub):
         assert second.process.wait(30) == 1 and "Try another --port" in second.output
         tab = new_tab(first).open("decoding").click("Step").click("Force ␣French")
         log = tab.texts(".log")
+        long = new_tab(first).open("parallel").type(TOO_LONG_FOR_A_LINK)
+        verdict = long.verdict
         new_tab(first).open("train", view="twins").click("Start")
         assert first.stop() in (0, 130) and "Traceback" not in first.output
     with Server(env=no_hub, port=first.port):
@@ -65,6 +67,10 @@ def test_a_port_in_use_ctrl_c_and_a_restart(new_tab, no_hub):
         )
         assert tab.settled().texts(".log") == log
         assert len(tab.click("Step").texts(".log tbody tr")) == 3
+        expect(long.page.locator(".stApp")).to_have_attribute(
+            "data-test-connection-state", "CONNECTED", **PATIENT
+        )
+        assert long.click("Every position").verdict == verdict
 
 
 def test_the_back_button_goes_to_the_last_page_as_it_was(tab):
@@ -73,6 +79,47 @@ def test_the_back_button_goes_to_the_last_page_as_it_was(tab):
     expect(tab.page.locator(".verdict")).to_contain_text("␣heavy keeps its scores")
     tab.page.go_forward()
     expect(tab.page.locator(".verdict")).to_contain_text("1,614th")
+
+
+def test_a_reload_keeps_every_page_as_it_was(tab):
+    tab.open("mask").pick(0.5, 0.75).click("Decoding", "link").click("Step")
+    tab.click("Parallel", "link").reload().page.go_back()
+    expect(tab.page.locator(".prose b")).to_have_text(" the")
+    assert "␣heavy may read" in tab.settled().click("Mask", "link").verdict
+    assert (
+        tab.open("parallel").click("Decoding", "link").texts(".log") == []
+    )  # a link starts afresh
+
+
+def test_a_reload_keeps_an_own_text_and_its_trained_model(tab, new_tab, server):
+    tab.open("train", view="train", source="own").page.fill("[name=corpus]", "Ada sang. " * 3_000)
+    for step in 1, 2:
+        tab.settled().click("One step")
+        expect(tab.page.locator(".aside")).to_have_text(f"Step {step}")
+    expect(tab.page.locator("x-tick")).to_have_count(0)
+    written = tab.texts(".sample")[-1]
+    tab.page.reload()
+    expect(tab.page.locator(".sample").last).to_have_text(written, **PATIENT)
+    assert tab.texts(".aside") == ["Step 2"] and "30,000 characters" in tab.texts(".paste")[0]
+
+    other = new_tab(server)
+    other.page.goto(tab.page.url)
+    assert (
+        "too long to fit in a link" in other.settled().message and "Ada" not in other.page.content()
+    )
+    assert tab.type(1, "layers").texts(".aside") == ["Step 0"]
+
+
+def test_clicks_that_come_faster_than_answers_each_count_once(tab):
+    press = "(keys) => keys.forEach((key) => document.querySelector(key).click())"
+    tab.open("mask", present=1).page.evaluate(press, ["[aria-keyshortcuts=PageDown]"] * 5)
+    assert tab.settled().texts("h1") == ["Parallel prediction"]
+    assert tab.page.locator(".verdict > span").is_visible()
+
+    clicks = ".examples [aria-pressed=false]", "[data-set*=masked]", "nav [data-page=train]"
+    tab.open("mask").page.evaluate(press, [*clicks, "[data-set*=both]"])
+    assert tab.settled().texts("h1") == ["Train your own"]
+    assert "keeps its scores for 6 of the 11" in tab.click("Mask", "link").verdict
 
 
 def test_history_restores_the_model_that_took_the_steps(tab):

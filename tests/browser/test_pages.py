@@ -91,7 +91,7 @@ def test_inside(tab):
 
 
 def test_bert_vs_gpt(tab):
-    assert "7 of the 14 rows are the same" in tab.open("bert-vs-gpt").verdict
+    assert "agree in 7 of the 14 rows" in tab.open("bert-vs-gpt").verdict
     assert tab.click("Parameter ledger").verdict.count("add up to the last parameter") == 2
     bert, gpt = tab.click("From GPT-2 to GPT-3").click("Blank a word").texts(".verdict")[1:]
     assert "moves 9" in bert and "changes nothing" in gpt

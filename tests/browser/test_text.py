@@ -9,7 +9,7 @@ import pytest
 
 import core
 from core.catalog import BERT, GPT2
-from tests.shared import AWKWARD, SMOL, load
+from tests.shared import AWKWARD, ROBOT, SMOL, load
 
 PAGES = {
     "": {},
@@ -80,16 +80,10 @@ def test_exports(tab, gpt):
     assert [int(row[3]) for row in body] == core.predict_all(gpt, text).ranks.tolist()
 
 
-def test_a_huge_paste_is_refused_and_not_lost(tab):
-    tab.open("mask").page.evaluate(
-        """() => {
-          const box = document.querySelector("textarea");
-          box.value = ("word ".repeat(15) + "\\n").repeat(66_000);
-          box.dispatchEvent(new Event("input", {bubbles: true}));
-          box.dispatchEvent(new Event("change", {bubbles: true}));
-        }"""
-    )
-    assert "over 50,000 characters" in tab.settled().message
-    assert tab.page.evaluate("document.querySelector('textarea').value.length") > 5_000_000
-    assert "may read 3 of the 6" in tab.click("The robot").verdict
-    assert tab.page.input_value("textarea").startswith("The robot")
+def test_a_huge_paste_is_refused_and_nothing_is_lost(new_tab, server):
+    tab = new_tab(server, permissions=["clipboard-read", "clipboard-write"]).open("mask")
+    tab.page.evaluate("navigator.clipboard.writeText('word '.repeat(1e6))")
+    tab.page.click("textarea")
+    assert "over 50,000 characters" in tab.press("ControlOrMeta+a", "ControlOrMeta+v").message
+    assert tab.page.input_value("textarea") == ROBOT and "may read 3 of the 6" in tab.verdict
+    assert tab.click("The cat").message == ""

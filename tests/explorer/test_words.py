@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer.markup import chip, h
-from explorer.words import memory, ordinal, percent, say, small
+from explorer.words import chance, memory, ordinal, percent, say, small
 
 
 class Parsed(HTMLParser):
@@ -36,6 +36,8 @@ def test_a_user_s_text_stays_text(text):
         (percent, 1e-9, "<0.01%"),
         (percent, 0.0846, "8.5%"),
         (percent, 0.99999, ">99.9%"),
+        (chance, 0.0, "<0.01%"),
+        (chance, 1.0, ">99.9%"),
         (small, 3.04e-6, "0.0000030"),
         (ordinal, 112, "112th"),
         (ordinal, 1622, "1,622nd"),

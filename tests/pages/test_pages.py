@@ -96,6 +96,15 @@ def test_text_at_the_edges(page):
     assert bool(visit(page, text="Hello").problems) == (page == "parallel")
 
 
+def test_the_app_holds_its_own_limit_and_each_model_s_context():
+    assert visit("parallel", model=PYTHIA, text=text_of(2048)).problems == []
+    for name in SMOL, MODERN:
+        (problem,) = visit("mask", model=name, text=text_of(2049, name)).problems
+        assert "GPT Explorer reads at most 2,048" in problem
+    leak = visit("mask", panel="leak", text=text_of(511))
+    assert "Nothing leaks" in leak.text and "BERT-base reads at most 512" in leak.problems[0]
+
+
 @pytest.mark.parametrize(
     ("page", "name", "bad"),
     [
@@ -112,6 +121,7 @@ def test_text_at_the_edges(page):
         ("mask", "panel", "<b>"),
         ("kv-cache", "tokens", "-5"),
         ("train", "updates", "1000000"),
+        ("mask", "refused", "<b>"),
         ("", "stop", "nowhere"),
     ],
 )
@@ -164,6 +174,8 @@ def test_verdicts_come_out_either_way():
 
 def test_help_shows_only_where_it_applies():
     assert 'class="hint"' not in visit("decoding").html
+    assert 'class="hint"' not in visit("mask", model=MODERN).html
+    assert "14 of the 22 layers are local" in visit("mask", model=MODERN, text=text_of(100)).text
     assert "ends with a space" in visit("decoding", text=FRANCE + " ").text
     assert "pieces of a character" in visit("parallel", text=AWKWARD["emoji"]).text
     assert "not in the vocabulary" in visit("mask", model=BERT.name, text=AWKWARD["Japanese"]).text
@@ -240,5 +252,6 @@ def test_each_stop_finds_the_right_answer_and_explains_each_wrong_one(stop, righ
     for given, (said, reason) in stop.choices.items():
         visitor = visit(stop.page, stop=stop.id, answers=f"{stop.id}.{given}", **stop.setup)
         assert f"✓ {stop.choices[right][0]}" in visitor.text and visitor.problems == []
+        reason = re.sub(r"\[\[|]]", "", reason)
         assert given == right or (f"✗ {said}" in visitor.text and reason and reason in visitor.text)
     assert SHOWN not in stop.choices

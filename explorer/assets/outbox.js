@@ -1,0 +1,52 @@
+// Sends numbered actions to the server, which takes each in once. The next message waits for the
+// last one's receipt, so none is lost when a newer run replaces an older one.
+import { marks, restored } from "./copy.js";
+
+const RESEND_MS = 1000;
+
+let post; // Streamlit's way to send a message
+let visit;
+let page;
+let unanswered = [];
+let timer;
+let awaited = 0; // the newest action that has been sent
+export let latest = 0; // the newest that has been made
+
+export const allAnswered = () => !unanswered.length;
+
+function send() {
+  clearTimeout(timer);
+  if (allAnswered()) return;
+  awaited = latest;
+  post("message", { visit, actions: unanswered, marks: marks() });
+  timer = setTimeout(send, RESEND_MS);
+}
+
+// `action` is {set}, {set, to} or {copy}. With a pause, others that follow it share its message.
+export function enqueue(action, pause = 0) {
+  const underWay = unanswered[0]?.seq <= awaited;
+  unanswered.push({ seq: ++latest, on: page, ...action });
+  delete document.documentElement.dataset.settled;
+  if (underWay) return;
+  clearTimeout(timer);
+  if (pause) timer = setTimeout(send, pause);
+  else send();
+}
+
+// Each header says which visit and page this is, and the last action that was taken in.
+export function receipt(header, setStateValue) {
+  const isNewVisit = visit !== header.visit; // a reload, or a restarted server
+  const wasUnderWay = unanswered[0]?.seq <= awaited;
+  ({ visit, page } = header);
+  post = setStateValue;
+  unanswered = unanswered.filter(({ seq }) => seq > header.seq);
+
+  if (isNewVisit) {
+    const copy = restored();
+    const waiting = unanswered.splice(0); // the new server ignored what was meant for the old one
+    if (header.incomplete || Object.keys(copy).length) waiting.unshift({ copy });
+    unanswered = waiting.map((action) => ({ ...action, seq: ++latest }));
+    if (waiting.length) delete document.documentElement.dataset.settled;
+    send();
+  } else if (wasUnderWay && header.seq >= awaited) send();
+}

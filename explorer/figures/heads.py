@@ -1,0 +1,91 @@
+"""Attention summed up: every head in small, and what the last token reads in each layer."""
+
+import base64
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.heads import Array
+from explorer.figures.chart import (
+    Figure,
+    axis,
+    digits,
+    figure,
+    legend_bar,
+    ramp,
+    room_for,
+    token_ticks,
+    var,
+)
+
+
+def reading_by_layer(labels: Sequence[str], weights: Array, rows: int = 8) -> Figure:
+    """The last token's weight on each token, (layer, key). A long text's start shares a row."""
+    early = len(labels) - rows + 1
+    if early > 1:
+        labels = [f"{early:,} earlier", *labels[early:]]
+        weights = np.column_stack([weights[:, :early].sum(1), weights[:, early:]])
+    trace = {
+        "type": "heatmap",
+        "name": "grid",
+        "z": [digits(row) for row in weights.T.tolist()],
+        "zmin": 0,
+        "zmax": 1,
+        "xgap": 2,
+        "ygap": 2,
+        "colorscale": ramp("past"),
+        "colorbar": legend_bar("mean weight", len=1, tickvals=[0, 1]),
+    }
+    return figure(
+        "What the last token reads in each layer",
+        [trace],
+        (room_for(labels), 46, 4, 42),
+        {"head": ["token", *range(len(weights))], "rows": list(labels), "grid": True},
+        xaxis=axis("what the last token reads, layer by layer"),
+        yaxis=axis(range=[len(labels) - 0.5, -0.5], **token_ticks(labels)),
+    )
+
+
+def overview(title: str, thumbnails: Array) -> Figure:
+    """Every head's grid in small: layers down, heads across, and each layer's mean last."""
+    layers, columns, size, _ = thumbnails.shape
+    pixels = 1 + np.sqrt(thumbnails.clip(0, 1)) * 254  # 0 is kept for the gaps between them
+    pixels = pixels.repeat(zoom := max(1, 12 // size), 2).repeat(zoom, 3)
+    pixels = np.pad(pixels.astype(np.uint8), ((0, 0), (0, 0), (1, 1), (1, 1)))
+    side = size * zoom + 2
+    image = pixels.transpose(0, 2, 1, 3).reshape(layers * side, columns * side)
+    trace = {
+        "type": "heatmap",
+        "z": {
+            "dtype": "u1",
+            "bdata": base64.b64encode(image.tobytes()).decode(),
+            "shape": f"{image.shape[0]},{image.shape[1]}",
+        },
+        **dict.fromkeys(("x0", "y0"), (1 / side - 1) / 2),
+        **dict.fromkeys(("dx", "dy"), 1 / side),
+        "zmin": 0,
+        "zmax": 255,
+        "colorscale": [
+            [0, var("paper")],
+            *([max(n / 3, 0.003), var(f"past-{n}")] for n in range(4)),
+        ],
+        "zsmooth": "fast",
+        "showscale": False,
+    }
+    heads = [*map(str, range(columns - 1)), "mean"]
+    first = thumbnails[..., 0].mean(-1)
+    labelled = [*range(0, columns - 2, 1 if columns <= 10 else 2), columns - 1]
+    small = {"tickfont": {"size": 11}, "tickangle": 0}
+    return figure(
+        title,
+        [trace],
+        (38, 6, 38, 4),
+        {
+            "head": ["layer", *(f"head {head}: mean weight on the first column" for head in heads)],
+            "rows": [[layer, *digits(row)] for layer, row in enumerate(first.tolist())],
+        },
+        xaxis=axis(
+            "head", side="top", tickvals=labelled, ticktext=[heads[at] for at in labelled], **small
+        ),
+        yaxis=axis("layer", range=[layers - 0.5, -0.5], dtick=1 if layers <= 24 else 2, **small),
+    )
