@@ -11,7 +11,6 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
@@ -20,7 +19,7 @@ from transformers.masking_utils import sdpa_mask
 
 from core.cache import Cache
 from core.errors import InputError
-from core.heads import Heads, array
+from core.heads import Heads
 from core.pauses import pause
 
 if TYPE_CHECKING:
@@ -137,9 +136,9 @@ def _read_sequence(
         orders.heads.append([kept])
 
     if orders.mask == "zero":  # fused attention can only add to a score, not overwrite it
-        values = array(value.repeat_interleave(query.shape[1] // key.shape[1], dim=1))
-        mixed = [heads.weights(None, rows) @ values for rows in heads.slabs()]
-        return torch.from_numpy(np.concatenate(mixed, axis=2)).to(query.device)
+        values = value.repeat_interleave(query.shape[1] // key.shape[1], dim=1)
+        slabs = (torch.from_numpy(heads.weights(None, rows)) for rows in heads.slabs())
+        return torch.cat([weights.to(query.device) @ values for weights in slabs], dim=2)
     return scaled_dot_product_attention(
         query,
         key,

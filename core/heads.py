@@ -61,13 +61,13 @@ class Heads:
 
     def scores(self, head: int | None, rows: Rows = ALL) -> Array:
         """(query, key) for one head, or (head, query, key) for None."""
+        # In torch, because NumPy's own threads would spin for a while and slow the next pass.
         if head is not None:
-            product = array(self.queries[head])[rows] @ array(self.keys[self.shared_head(head)]).T
+            product = self.queries[head, rows] @ self.keys[self.shared_head(head)].T
         else:
-            queries, keys = array(self.queries[:, rows]), array(self.keys).swapaxes(1, 2)
-            groups = queries.reshape(len(keys), -1, queries.shape[-1])
-            product = (groups @ keys).reshape(len(self), -1, keys.shape[-1])
-        return np.asarray(product * np.float32(self.scale))
+            groups = self.queries[:, rows].reshape(len(self.keys), -1, self.keys.shape[-1])
+            product = (groups @ self.keys.mT).reshape(len(self), -1, self.keys.shape[1])
+        return array(product.mul_(self.scale))
 
     def masked(self, head: int | None, rows: Rows = ALL) -> Array:
         return np.where(self.allowed(rows), self.scores(head, rows), np.float32(self.fill))

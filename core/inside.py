@@ -46,7 +46,7 @@ def trace(model: Model, text: str, positions: range | None = None) -> Trace:
     final = forward.run(model, tokens.ids, orders)[list(positions)]
     seen = {key: array(vectors) for key, vectors in orders.seen.items()}
     logits = forward.logits(model, final)
-    seen["final", 0], seen["logits", 0] = array(final), array(logits)
+    seen["final", 0], seen["logits", 0] = array(final), array(logits).copy()
     return Trace(
         tokens,
         positions,

@@ -18,7 +18,7 @@ from core.pauses import paced
 from core.tokens import Tokens, tokenize
 
 TOP = 8
-_ROWS_AT_ONCE = 64  # all the logits of a long text would take hundreds of megabytes
+_ROWS_AT_ONCE = 128  # all the logits of a long text would take hundreds of megabytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +33,12 @@ class Guesses:
 
 @torch.inference_mode()
 def rate(logits: Tensor, targets: Sequence[int]) -> Guesses:
-    """Guesses from (row, vocabulary) logits."""
-    log_probs = logits.log_softmax(-1)
+    """Guesses from (row, vocabulary) logits. It overwrites them, as new memory is slow."""
+    log_probs = torch.log_softmax(logits, -1, out=logits)
     top = log_probs.topk(TOP)
-    rows = list(zip(array(logits), targets, strict=True))
-    ranks = np.array([1 + np.count_nonzero(row > row[target]) for row, target in rows])
-    wanted = log_probs[range(len(logits)), list(targets)]
-    return Guesses(array(top.indices), array(top.values.exp()), ranks, array(wanted))
+    wanted = log_probs.gather(1, torch.tensor(targets, device=logits.device)[:, None])
+    ranks = 1 + log_probs.gt_(wanted).sum(-1).long()
+    return Guesses(*map(array, (top.indices, top.values.exp(), ranks, wanted[:, 0])))
 
 
 def guess(model: Model, vectors: Tensor, targets: Sequence[int]) -> Guesses:

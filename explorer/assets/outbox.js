@@ -2,7 +2,7 @@
 // last one's receipt, so none is lost when a newer run replaces an older one.
 import { marks, restored } from "./copy.js";
 
-const RESEND_MS = 1000;
+const RESEND_MS = 3000;
 
 let post; // Streamlit's way to send a message
 let visit;
