@@ -14,7 +14,7 @@ from charset_normalizer import from_bytes
 
 from core.errors import InputError
 from core.labels import visible
-from core.limits import MAX_ALPHABET, MAX_TRAINING_CHARS, MIN_TRAINING_CHARS
+from core.limits import MAX_ALPHABET, MAX_TRAINING_BYTES, MAX_TRAINING_CHARS, MIN_TRAINING_CHARS
 from core.tokens import Tokens, check_length
 
 # What Windows, macOS and editors save. Left to consider every encoding, the library can take
@@ -57,23 +57,23 @@ class Corpus:
         return Tokens(tuple(ids), labels, ("text",) * len(ids))
 
 
-def read_text(data: bytes) -> str:
-    """An uploaded file's text."""
-    if len(data) > 4 * MAX_TRAINING_CHARS:
+def read_text(data: bytes) -> tuple[str, bool]:
+    """An uploaded file's text, and whether that is a guess: older code pages all look alike."""
+    if len(data) > MAX_TRAINING_BYTES:
         raise InputError(_TOO_LONG)
-    text = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if text is None or _BINARY.search(str(text)):
+    found = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    if found is None or _BINARY.search(text := str(found)):
         raise InputError(_NOT_TEXT)
-    if str(text).startswith("{\\rtf"):
+    if text.startswith("{\\rtf"):
         raise InputError("This is rich text (RTF). Save it as plain text, then upload it again.")
-    return str(text)
+    return text, found.encoding == "cp1252" and not text.isascii()
 
 
 def read_corpus(text: str) -> Corpus:
-    """A text, checked to be fit for training."""
+    """A text, checked to be fit for training. How an editor ends lines or the file is no matter."""
     if _BINARY.search(text):
         raise InputError(_NOT_TEXT)
-    text = re.sub("\r\n?", "\n", normalize("NFC", text.removeprefix("\ufeff")))
+    text = re.sub("\r\n?", "\n", normalize("NFC", text.removeprefix("\ufeff").rstrip()))
     if len(text) > MAX_TRAINING_CHARS:
         raise InputError(_TOO_LONG)
     if not text:
@@ -118,4 +118,4 @@ READY_TEXTS: dict[str, Callable[[], str]] = {"stories": _stories, "manual": _man
 
 @cache
 def ready_corpus(name: str) -> Corpus:
-    return read_corpus(READY_TEXTS[name]())
+    return Corpus.of(READY_TEXTS[name]())

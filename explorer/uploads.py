@@ -11,7 +11,7 @@ from explorer.markup import h
 _MOST_SHOWN = 20_000
 
 
-def paste_or_upload(name: str, what: str, read: Callable[[bytes], str]) -> str:
+def paste_or_upload(name: str, what: str, read: Callable[[bytes], str], most_bytes: int) -> str:
     """The text in the box. An upload replaces it, unless the file cannot be read."""
     key = f"upload-{name}"
 
@@ -33,6 +33,10 @@ def paste_or_upload(name: str, what: str, read: Callable[[bytes], str]) -> str:
             box = start + h("button.button.small", "Use another", data_set={name: None})
         ui.show(h("div.paste", box))
     uploading.file_uploader(
-        f"Or upload {what}", key=key, on_change=take_upload, label_visibility="collapsed"
+        f"Or upload {what}",
+        key=key,
+        on_change=take_upload,
+        label_visibility="collapsed",
+        max_upload_size=most_bytes // 10**6,
     )
     return text

@@ -50,7 +50,8 @@ def term(word: str) -> Markup:
 def _template(text: str) -> Markup:
     escaped = str(Markup.escape(text))
     bold = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", escaped)
-    return Markup(re.sub(r"\[\[(.+?)]]", lambda found: str(term(found[1])), bold))
+    shapes = re.sub(r"\(B[·, A-Z]+\)", r'<span class="shape">\g<0></span>', bold)
+    return Markup(re.sub(r"\[\[(.+?)]]", lambda found: str(term(found[1])), shapes))
 
 
 def say(template: str, /, **values: Any) -> Markup:

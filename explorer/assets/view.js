@@ -25,6 +25,11 @@ history.pushState = (state, title, url) =>
     ? history.replaceState(state, title, url)
     : push(state, title, url);
 
+// Streamlit's menu floats over the page, so it shows only beside the navigation bar.
+function hideMenuWhenScrolled({ target }) {
+  document.documentElement.toggleAttribute("data-scrolled", target.scrollTop > 8);
+}
+
 let scene;
 
 export default function view({ data, parentElement, setStateValue }) {
@@ -33,7 +38,9 @@ export default function view({ data, parentElement, setStateValue }) {
     document.documentElement.className = data.modes.join(" ");
     document.documentElement.dataset.scheme = getComputedStyle(parentElement).colorScheme;
     redrawAll();
-    if (scene !== data.scene) parentElement.closest("main").scrollTo(0, 0);
+    const main = parentElement.closest("main");
+    main.onscroll = hideMenuWhenScrolled;
+    if (scene !== data.scene) main.scrollTo(0, 0);
     scene = data.scene;
   }
   // An answer to an older action would undo what the visitor has done since.

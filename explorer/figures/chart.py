@@ -71,7 +71,8 @@ def legend_bar(title: str, **options: Any) -> dict[str, Any]:
         "thickness": 8,
         "outlinewidth": 0,
         "len": 0.8,
-        "xpad": 4,
+        "x": 1,
+        "xpad": 8,
         "tickfont": {"size": 12},
         **options,
     }

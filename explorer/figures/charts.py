@@ -83,7 +83,12 @@ def probability_bars(title: str, labels: Sequence[str], *panels: Bars) -> Figure
 
 
 def position_bars(
-    title: str, labels: Sequence[str], values: Array, colours: Sequence[str], measure: str
+    title: str,
+    labels: Sequence[str],
+    values: Array,
+    colours: Sequence[str],
+    measure: str,
+    top: float | None = None,
 ) -> Figure:
     """One bar for each position of a text. An exact zero is written out, since it has no bar."""
     named = len(labels) <= 24
@@ -92,9 +97,7 @@ def position_bars(
         "type": "bar",
         "y": heights,
         "marker": {"color": [var(colour) for colour in colours], "line": {"width": 0}},
-        "text": [f"{value:.3g}" for value in heights]
-        if len(labels) <= 16 and max(heights) > 0.01
-        else None,
+        "text": list(map(_height, heights)) if len(labels) <= 16 else None,
         "textposition": "outside",
         "textfont": {"size": 13, "color": var("ink")},
         "cliponaxis": False,
@@ -109,9 +112,13 @@ def position_bars(
             "rows": list(zip(range(len(labels)), labels, heights, strict=True)),
         },
         xaxis=axis(None if named else "position", **ticks),
-        yaxis=axis(measure, range=[0, max(heights) * 1.05 or 1], exponentformat="e", **_RULED),
+        yaxis=axis(measure, range=[0, top or max(heights) * 1.05 or 1], **_RULED),
         bargap=0.25 if named else 0,
     )
+
+
+def _height(value: float) -> str:
+    return "≈0" if 0 < value < 0.001 else f"{value:.3g}"
 
 
 @dataclass(frozen=True)

@@ -68,15 +68,9 @@ def window(now: Moment, text: str) -> None:
         for i in range(total)
     )
     falls = found.probs[at + 1] < found.probs[at] / 2
-    finding = (
-        "With the whole text, {answer} has {whole}. **Losing the marked {lost}** takes it "
-        "from {before} to {after}."
-        if falls
-        else (
-            "With the whole text, {answer} has {whole}. **The steepest cut does not halve it**: it "
-            "goes from {before} to {after}."
-        )
-    )
+    finding = "With the whole text, {answer} has {whole}. "
+    finding += "**Losing the marked {lost}**" if falls else "At worst, losing the marked {lost}"
+    finding += " takes it from {before} to {after}."
     if falls and found.tokens.ids[lost.stop] == found.answer.ids[0]:
         finding += " The word is still there, but nothing before it now says what it is."
     sentence = say(

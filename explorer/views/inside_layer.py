@@ -50,7 +50,7 @@ def _row(seen: Following, texts: list[str], shades: Array | None = None) -> Mark
         token(
             seen.traced.tokens,
             at,
-            "shaded" if allowed[at] else "future",
+            ("shaded" if allowed[at] else "future") + " selected" * (at == seen.at),
             under=text,
             shade=0 if shades is None else float(shades[at]) ** 0.5,
         )

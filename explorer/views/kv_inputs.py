@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from core.kv_config import read_config
+from core.kv_config import MAX_CONFIG_BYTES, read_config
 from core.kv_memory import DTYPE_BYTES, PRESETS, CacheLayout, cache_layout, custom_layout
 from explorer import controls, jobs, state, ui
 from explorer.markup import h
@@ -54,7 +54,10 @@ def choose_subject() -> Subject:
     if source == "config":
         ui.show(controls.toolbar(buttons))
         text = paste_or_upload(
-            "config", "a model's config.json", lambda data: json.dumps(read_config(data))
+            "config",
+            "a model's config.json",
+            lambda data: json.dumps(read_config(data)),
+            MAX_CONFIG_BYTES,
         )
         return Subject("Your config", jobs.compute(_pasted, text, slow=True))
     sizes, boxes = controls.whole_numbers(

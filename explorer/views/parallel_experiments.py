@@ -45,6 +45,7 @@ def one_or_many(model: Model, text: str) -> None:
         found.gaps,
         ["gpt"] * size,
         "largest difference",
+        top=1,  # on a scale of its own, rounding would look like disagreement
     )
     figures = stats(
         stat(f"{found.one_pass_seconds * 1e3:,.0f} ms", "1 pass"),

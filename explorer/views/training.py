@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from core.corpus import Corpus, read_corpus, read_text, ready_corpus
 from core.errors import InputError
-from core.limits import MAX_SEED
+from core.limits import MAX_SEED, MAX_TRAINING_BYTES
 from core.training import MAX_SECONDS, MAX_STEPS, RANGES, Learner, Recipe, Run
 from explorer import controls, jobs, state, trainer, ui
 from explorer.figures.chart import chart
@@ -76,7 +76,18 @@ def _obey(corpus: Corpus, recipe: Recipe, twins: bool) -> Training:
 def _corpus(source: str) -> Corpus:
     if source != "own":
         return ready_corpus(source)
-    return jobs.compute(read_corpus, paste_or_upload("corpus", "a plain text", read_text))
+    text = paste_or_upload("corpus", "a plain text", _read_upload, MAX_TRAINING_BYTES)
+    return jobs.compute(read_corpus, text)
+
+
+def _read_upload(data: bytes) -> str:
+    text, guessed = read_text(data)
+    if guessed:
+        state.note(
+            "This file does not say how it is encoded, so it was read as Western European "
+            "(Windows-1252). If its accents look wrong, save it as UTF-8 and upload it again."
+        )
+    return text
 
 
 def picture(training: Training) -> Markup:

@@ -30,17 +30,8 @@ def test_it_runs_in_any_folder_with_its_theme_and_components(new_tab, no_hub, tm
     else:
         run("git", "init", cwd=source)
         run("git", "add", ".", cwd=source)
-        run(
-            "git",
-            "-c",
-            "user.name=test",
-            "-c",
-            "user.email=test@example.com",
-            "commit",
-            "-m",
-            "All",
-            cwd=source,
-        )
+        author = "-c", "user.name=test", "-c", "user.email=test@example.com"
+        run("git", *author, "commit", "-m", "All", cwd=source)
         package = f"git+{source.as_uri()}"
     run(
         sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, package, cwd=tmp_path

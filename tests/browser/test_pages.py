@@ -138,6 +138,7 @@ def test_training_on_an_uploaded_text(tab):
     tab.page.set_input_files(
         "input[type=file]", {"name": "a.txt", "mimeType": "text/plain", "buffer": saved}
     )
+    expect(tab.page.locator(".notes")).to_contain_text("Windows-1252")
     tab.click("Start")
     expect(tab.page.locator(".sample").last).to_contain_text("crème brûlée", timeout=60_000)
 

@@ -89,9 +89,10 @@ def test_ready_texts(name):
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 )
 def test_a_file_reads_the_same_however_it_was_saved(encoding, ending):
-    saved = ACCENTED.replace("\n", ending)
+    saved = ACCENTED.replace("\n", ending) + ending
     saved = (unicodedata.normalize("NFD", saved) if encoding == "utf-8" else saved).encode(encoding)
-    assert read_corpus(read_text(saved)).equals(read_corpus(ACCENTED))
+    text, guessed = read_text(saved)
+    assert read_corpus(text).equals(read_corpus(ACCENTED)) and guessed == (encoding == "cp1252")
 
 
 @pytest.mark.parametrize(
@@ -112,4 +113,4 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, ending):
 )
 def test_unfit_files_are_named(data, reason):
     with pytest.raises(core.InputError, match=reason):
-        read_corpus(read_text(data))
+        read_corpus(read_text(data)[0])
