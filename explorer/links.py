@@ -28,22 +28,16 @@ def fits() -> bool:
 
 
 def read(page: str) -> None:
-    """Take in the address, unless this visit wrote it and has since moved on."""
-    now, address = state.visit(), st.query_params.to_dict()
-    first, moved, now.page = now.page is None, now.page != page, page
-    if not address or (address in now.addresses and not moved):
-        return
-    now.addresses.append(address.copy())
-    if address.pop(PARTIAL, None):
-        now.incomplete = now.incomplete or first
-        if now.here:  # this visit has all of it
-            return
+    """Take in the address that a visit starts from.
 
-    now.pages[page] = {name: raw for name, raw in now.here.items() if name == _PRIVATE}
-    defaults = dict.fromkeys(("model", "bert", "stop"))
-    progress = {"answers": now.shared["answers"]} if "answers" in now.shared else {}
-    now.change(page, defaults | address | progress)  # going back does not undo answers
-    now.fresh = set(address)
+    After that, the visit knows better: in Streamlit's history, an address may be another page's.
+    """
+    now, address = state.visit(), st.query_params.to_dict()
+    if now.page is None:
+        now.incomplete = address.pop(PARTIAL, None) is not None
+        now.change(page, address)
+        now.fresh = set(address)
+    now.page = page
 
 
 def write() -> None:
@@ -51,7 +45,5 @@ def write() -> None:
     address = settings() if fits() else state.lasting(now.shared)
     if not fits() or _PRIVATE in now.here:
         address[PARTIAL] = "1"
-    if address not in now.addresses:
-        now.addresses.append(address)
     if address != st.query_params.to_dict():
         st.query_params.from_dict(address)

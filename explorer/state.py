@@ -47,7 +47,6 @@ class Visit:
     pages: dict[str, dict[str, str]] = field(default_factory=dict)
     fresh: set[str] = field(default_factory=set)  # what the last link or action set
     notes: dict[str, None] = field(default_factory=dict)
-    addresses: deque[dict[str, str]] = field(default_factory=lambda: deque(maxlen=30))
     incomplete: bool = False  # the address needs the tab's copy, which has not come yet
 
     @property
@@ -59,13 +58,17 @@ class Visit:
         return self.shared if name in _ACROSS_PAGES else self.here
 
     def change(self, page: str, changes: Mapping[str, Any], outdate: bool = False) -> None:
-        """Change settings, in order. None restores the default."""
+        """Change settings, in order. None restores the default.
+
+        A visitor's change can `outdate` others on its page; a link gives a view that is whole.
+        """
         own = self.pages.setdefault(page, {})
         for name, value in changes.items():
             store = self.shared if name in _ACROSS_PAGES else own
-            if outdate and store.get(name) != value:
+            if store.get(name) != value:
                 # Token ids mean nothing to another model, on whichever page they are.
-                for settings in self.pages.values() if name == "model" else [own]:
+                others = [s for s in self.pages.values() if s is not own and name == "model"]
+                for settings in [own, *others] if outdate else others:
                     for outdated in _OUTDATED_BY.get(name, ()):
                         settings.pop(outdated, None)
             if value is None:

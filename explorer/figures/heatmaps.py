@@ -32,7 +32,7 @@ def token_heatmap(
 ) -> Figure:
     """A token in each cell, on the colour of its probability. `sides` name the rows and columns."""
     places = [(r, c) for r in range(len(rows)) for c in range(len(columns))]
-    colours = [var("on-strong" if probs[place] > 0.4 else "ink") for place in places]
+    colours = [var("on-strong" if probs[place] > 0.36 else "ink") for place in places]
 
     def writing(longest: int, size: int, width: dict[str, int]) -> dict[str, Any]:
         return {

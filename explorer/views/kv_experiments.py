@@ -67,7 +67,7 @@ def fill() -> None:
             agreement,
         ),
     ]
-    ui.show(columns(chart(slots, "medium"), side, style="decoding"))
+    ui.show(columns(chart(slots, "medium slots"), side, style="decoding"))
 
 
 def race() -> None:

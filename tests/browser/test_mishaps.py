@@ -122,14 +122,14 @@ def test_clicks_that_come_faster_than_answers_each_count_once(tab):
     assert "keeps its scores for 6 of the 11" in tab.click("Mask", "link").verdict
 
 
-def test_history_restores_the_model_that_took_the_steps(tab):
-    log = tab.open("parallel").click("Decoding", "link").click("Step").texts(".log")
-    tab.page.go_back()
+def test_no_way_of_changing_the_model_keeps_another_model_s_steps(tab):
+    tab.open("parallel").click("Decoding", "link").click("Step").page.go_back()
     expect(tab.page.locator(".verdict")).to_contain_text("One pass scored")
     tab.settled().page.select_option("[name=model]", SMOL)
     tab.settled().page.go_forward()
-    expect(tab.page.locator(".log")).to_have_text(log)
+    expect(tab.page.locator("#so-far")).to_contain_text("reads 5 tokens")
     assert tab.page.title() == "Step-by-step decoding · GPT Explorer"
+    assert tab.settled().click("Step").click("Lesson").click("Decoding", "link").texts(".log") == []
 
 
 def test_changing_the_model_in_mid_play(tab):
