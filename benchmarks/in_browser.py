@@ -84,7 +84,10 @@ def run(thorough: bool) -> None:
         rows = [_first_paint(browser)]
         with Server() as server:
             page = browser.new_page(viewport={"width": 1280, "height": 720}, base_url=server.url)
-            report("In the browser, GPT-2 small", [*rows, *_clicks(page), *_textless(page)])
+            report(
+                "In the browser, GPT-2 small",
+                [*rows, *_clicks(page), *_textless(page), _paste(page)],
+            )
             for name in MODELS if thorough else ():
                 views = [_view(page, name, title) for title in _VIEWS]
                 report(f"A new text in the browser, {name.split('/')[1]}, ms by tokens", views)
@@ -184,6 +187,19 @@ def _textless(page: Page) -> list[dict[str, Any]]:
     page.get_by_text("There is the stripe").wait_for(timeout=120_000)
     seconds = perf_counter() - start
     return [*rows, against("Train the twins to the end", f"{seconds:.1f} s", "15 s", seconds <= 15)]
+
+
+def _paste(page: Page) -> dict[str, Any]:
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto("/mask")
+    settle(page)
+    page.evaluate("navigator.clipboard.writeText('word '.repeat(1e6))")
+    page.click("textarea")
+    start = perf_counter()
+    page.keyboard.press("ControlOrMeta+v")
+    page.get_by_text("far too long").wait_for()
+    seconds = perf_counter() - start
+    return against("Refuse a 5 MB paste", f"{seconds:.1f} s", "1 s", seconds <= 1)
 
 
 def _view(page: Page, name: str, title: str) -> dict[str, Any]:

@@ -12,17 +12,7 @@ from core.predictions import predict_from
 from explorer import controls, jobs, models, state, ui
 from explorer.figures.chart import chart
 from explorer.figures.grids import grid
-from explorer.markup import (
-    NOTHING,
-    chip,
-    columns,
-    heading,
-    join,
-    stat,
-    stats,
-    table,
-    token,
-)
+from explorer.markup import NOTHING, chip, columns, heading, join, stat, stats, table, token
 from explorer.views.audit import read_head
 from explorer.views.leak import choose_swap, leak_picture
 from explorer.words import percent, say, verdict

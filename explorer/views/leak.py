@@ -9,13 +9,7 @@ from core.models import Model
 from explorer import controls, jobs, models, state, ui
 from explorer.figures.chart import chart
 from explorer.figures.charts import position_bars
-from explorer.markup import (
-    columns,
-    heading,
-    join,
-    pick_token,
-    token,
-)
+from explorer.markup import columns, heading, join, pick_token, token
 from explorer.words import caption, count, say, small, verdict
 
 
