@@ -53,7 +53,6 @@ class Anatomy:
     norm_first: bool
     segments: int
     cross_attention: bool
-    local_layers: int  # layers that read only a window of nearby tokens
     biased: bool  # attention's matrices each come with a bias
     tied: bool
     ledger: tuple[Entry, ...]
@@ -104,7 +103,6 @@ def examine(network: Any, context: int) -> Anatomy:
         norm_first=_norm_comes_first(network, parts.blocks[-1]),
         segments=sum(shape[0] for _, shape in tensors["Segments"]),
         cross_attention=any("cross" in name for name in names),
-        local_layers=list(getattr(config, "layer_types", None) or ()).count("sliding_attention"),
         biased=any(len(shape) == 1 for _, shape in tensors["Attention"]),
         tied=network.get_output_embeddings().weight is parts.embedding.weight,
         ledger=tuple(_entry(part, found, sizes) for part, found in tensors.items()),

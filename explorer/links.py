@@ -41,9 +41,9 @@ def read(page: str) -> None:
 
 
 def write() -> None:
-    now = state.visit()
-    address = settings() if fits() else state.lasting(now.shared)
-    if not fits() or _PRIVATE in now.here:
+    now, whole = state.visit(), fits()
+    address = settings() if whole else state.lasting(now.shared)
+    if not whole or _PRIVATE in now.here:
         address[PARTIAL] = "1"
     if address != st.query_params.to_dict():
         st.query_params.from_dict(address)

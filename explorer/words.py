@@ -82,9 +82,9 @@ def percent(share: float) -> str:
     return ">99.9%" if share > 0.999 else f"{share:.2%}" if share < 0.01 else f"{share:.1%}"
 
 
-def chance(probability: float) -> str:
-    """What softmax gave one of several tokens. It is 0 or 1 only by rounding."""
-    return percent(min(max(probability, 1e-9), 1 - 1e-9))
+def chance(probability: float, among: int = 2) -> str:
+    """What softmax gave one of `among` tokens. Of several, it is 0 or 1 only by rounding."""
+    return percent(min(max(probability, 1e-9), 1 - 1e-9) if among > 1 else probability)
 
 
 def signed(value: float, digits: int = 2) -> str:

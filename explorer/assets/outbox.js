@@ -13,6 +13,7 @@ let awaited = 0; // the newest action that has been sent
 export let latest = 0; // the newest that has been made
 
 export const allAnswered = () => !unanswered.length;
+const isUnderWay = () => unanswered[0]?.seq <= awaited;
 
 function send() {
   clearTimeout(timer);
@@ -24,7 +25,7 @@ function send() {
 
 // `action` is {set}, {set, to} or {copy}. With a pause, others that follow it share its message.
 export function enqueue(action, pause = 0) {
-  const underWay = unanswered[0]?.seq <= awaited;
+  const underWay = isUnderWay();
   unanswered.push({ seq: ++latest, on: page, ...action });
   delete document.documentElement.dataset.settled;
   if (underWay) return;
@@ -36,7 +37,7 @@ export function enqueue(action, pause = 0) {
 // Each header says which visit and page this is, and the last action that was taken in.
 export function receipt(header, setStateValue) {
   const isNewVisit = visit !== header.visit; // a reload, or a restarted server
-  const wasUnderWay = unanswered[0]?.seq <= awaited;
+  const wasUnderWay = isUnderWay();
   ({ visit, page } = header);
   post = setStateValue;
   unanswered = unanswered.filter(({ seq }) => seq > header.seq);

@@ -7,7 +7,7 @@ import numpy as np
 from core.sampling import Distribution, Draw, Sampler
 from explorer.figures.chart import Figure
 from explorer.figures.charts import Bars, probability_bars
-from explorer.words import chance, percent
+from explorer.words import chance
 
 SHOWN = 8
 
@@ -23,9 +23,8 @@ def candidates(
     labels = [label(token) for token in top]
     before, after = opinion.probs[top].tolist(), draw.probs[top].tolist()
     colours = ["chosen" if token == draw.token_id else "gpt" for token in top]
-    write = chance if draw.survivors > 1 else percent
     texts = [
-        write(prob) + " ✓" * (token == draw.token_id) if survives else "cut"
+        chance(prob, draw.survivors) + " ✓" * (token == draw.token_id) if survives else "cut"
         for token, prob, survives in zip(top, after, kept, strict=True)
     ]
 

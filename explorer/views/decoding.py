@@ -16,7 +16,7 @@ from explorer.paths import written
 from explorer.views.candidates import candidates
 from explorer.views.decoding_controls import looked_up, transport
 from explorer.views.moment import Moment
-from explorer.words import chance, count, hint, ordinal, percent, say, verdict
+from explorer.words import chance, count, hint, ordinal, say, verdict
 
 _NUMBERED = 40
 
@@ -118,7 +118,7 @@ def _verdict(now: Moment) -> Markup:
         steps=count(len(now.path), "step"),
         token=chip(now.label(draw.token_id), "chosen"),
         before=chance(float(opinion.probs[draw.token_id])),
-        after=(chance if draw.survivors > 1 else percent)(float(draw.probs[draw.token_id])),
+        after=chance(float(draw.probs[draw.token_id]), draw.survivors),
         rank=ordinal(opinion.rank(draw.token_id)),
         survivors=draw.survivors,
         size=len(draw.probs),

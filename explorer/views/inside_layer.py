@@ -66,8 +66,10 @@ def _bias(seen: Following) -> str:
 def _weights(seen: Following) -> Markup:
     weights = seen.heads.weights(seen.head, [seen.at])[0]
     allowed = seen.heads.allowed([seen.at])[0]
-    shared = allowed & (allowed.sum() > 1)
-    texts = [chance(w) if shared[at] else percent(w) for at, w in enumerate(weights.tolist())]
+    readable = int(allowed.sum())
+    texts = [
+        chance(w, readable) if allowed[at] else percent(w) for at, w in enumerate(weights.tolist())
+    ]
     return _row(seen, texts, weights)
 
 

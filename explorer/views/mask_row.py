@@ -7,7 +7,7 @@ from core.heads import Array
 from core.tokens import Tokens
 from explorer.markup import NOTHING, h, heading, join, meter, more, token
 from explorer.views.audit import Audit
-from explorer.words import chance, count, percent, say, signed, verdict
+from explorer.words import chance, count, say, signed, verdict
 
 _LISTED = 6
 
@@ -51,8 +51,7 @@ def _strongest(tokens: Tokens, readable: list[int], values: Array, weighed: bool
         return join(scores, more(others, "more, with lower scores"))
     if others:
         listed.append((join(f"{others:,} more"), float(np.delete(values, top).sum())))
-    write = chance if len(readable) > 1 else percent
-    return join(meter(label, weight, write(weight)) for label, weight in listed)
+    return join(meter(label, weight, chance(weight, len(readable))) for label, weight in listed)
 
 
 def _some(tokens: Tokens, positions: list[int], style: str, label: str) -> Markup:
@@ -102,7 +101,7 @@ def finding(seen: Audit) -> Markup:
         s="s" * (shut == 1),
         are="is" if shut == 1 else "are",
         score=signed(float(values[best])),
-        weight=(chance if readable > 1 else percent)(float(values[best])),
+        weight=chance(float(values[best]), readable),
         total=float(values[allowed].sum()),
     )
     return verdict(sentence, id=f"{seen.prefix}row-verdict")

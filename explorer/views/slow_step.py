@@ -10,7 +10,7 @@ from explorer.figures.chart import chart
 from explorer.figures.grids import grid
 from explorer.figures.heatmaps import token_heatmap
 from explorer.markup import columns, heading, join, meter, pairs, token
-from explorer.words import chance, count, percent, say, shape, signed, verdict
+from explorer.words import chance, count, say, shape, signed, verdict
 
 PHASES = {
     "batch": "1 Batch",
@@ -73,16 +73,15 @@ def picture(word: str) -> Markup:
 def _scores(step: SlowStep, phase: str) -> Markup:
     ids = step.corpus.ids.tolist()
     probs = step.after if phase == "update" else step.before
-    numbers, write = (
-        (step.logits, signed)
-        if phase == "logits"
-        else (probs, chance if probs.shape[1] > 1 else percent)
-    )
+    if phase == "logits":
+        cells = [[signed(logit) for logit in row] for row in step.logits.tolist()]
+    else:
+        cells = [[chance(prob, len(row)) for prob in row] for row in probs.tolist()]
     figure = token_heatmap(
         "The tiny model's guesses",
         step.corpus.spell(ids[:-1]).labels,
         step.corpus.spell(list(range(len(step.corpus.alphabet)))).labels,
-        [[write(number) for number in row] for row in numbers.tolist()],
+        cells,
         probs,
         ("after this character…", "…this one (the target is outlined)"),
         list(enumerate(ids[1:])),
