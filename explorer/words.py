@@ -24,7 +24,7 @@ GLOSSARY = {
     "query": "The vector with which a token asks: it is compared with every key.",
     "key": "The vector by which a token is found. Query times key is the attention score.",
     "value": "The vector that a token hands over to those that attend to it.",
-    "head": "One of a layer's attention units. Each has its own queries, keys and values.",
+    "head": "One of a layer's attention units. It scores and mixes the tokens in its own way.",
     "parameter": "A number that the model learned. Elsewhere also called one of its weights.",
     "embedding": "A learned list of numbers that stands for a token or a position.",
     "residual": "Adding a step's result to its input, so that each step only has to adjust it.",

@@ -39,7 +39,7 @@ audits = [first]
 if mode == "both":
     audits.append(audit(picker.chosen(causal=False), text, stage, "bert_"))
 picture = mask.side_by_side(*audits) if mode == "both" else mask.alone(first)
-ui.show(picture, mask.hints(first), token_hints(audits[-1].tokens, first.tokens))
+ui.show(picture, mask.hints(*audits), token_hints(audits[-1].tokens, first.tokens))
 jobs.ahead(lambda: (frame for seen in audits for frame in mask.frames(seen)))
 
 

@@ -45,7 +45,7 @@ def _player(label: str, key: str, target: str, ms: int) -> Markup:
 
 
 def looked_up(now: Moment) -> Markup:
-    found: Any = h("span.aside", "Click a bar to force its token.")
+    found: Any = None if now.ended else h("span.aside", "Click a bar to force its token.")
     if now.word and not now.ended:
         try:
             word = next_word(now.writer.model, now.context.ids, now.word)

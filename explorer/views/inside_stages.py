@@ -87,7 +87,7 @@ def _probabilities(seen: Following) -> Markup:
     bars = Bars("probability", probs, ["chosen"] + ["gpt"] * (_SHOWN - 1))
     picture = chart(probability_bars("The next token", labels, bars), "strips-3")
     words = say(
-        "[[Softmax]] turns the [[logits]] into probabilities. Only their differences matter."
+        "[[Softmax]] turns the [[logits]] into probabilities. Only gaps between logits matter."
     )
     return explained("p = softmax(logits)", words, picture)
 

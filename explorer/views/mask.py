@@ -13,7 +13,7 @@ from explorer.figures.chart import Figure, Pick, chart
 from explorer.figures.grids import grid
 from explorer.figures.heads import overview
 from explorer.hints import first_token_hint
-from explorer.markup import NOTHING, columns, h, heading, join
+from explorer.markup import columns, h, heading, join
 from explorer.memo import remembered
 from explorer.views.audit import Audit
 from explorer.views.mask_row import finding, readout
@@ -104,30 +104,35 @@ def _overview(attention: Attention, title: str) -> Figure:
     return overview(f"Every head of {title}", attention.thumbnails(_THUMBNAIL))
 
 
-def hints(seen: Audit) -> Markup:
+def hints(*audits: Audit) -> Markup:
+    return join(dict.fromkeys(found for seen in audits for found in _hints(seen)))
+
+
+def _hints(seen: Audit) -> Iterator[Markup]:
     if seen.attention is None:
-        return NOTHING
-    found, size = NOTHING, len(seen.tokens)
+        return
+    size = len(seen.tokens)
     rule = mask_rule(size, seen.listing.causal, [-1])
     local = [
         at for at in range(len(seen.attention)) if (seen.attention.allowed(at, [-1]) != rule).any()
     ]
     if seen.stage == "rule" and local:
-        found += hint(
-            "**On top of this rule, {local} of the {layers} layers are local.** To save work, they "
-            "also block distant tokens. Pick a real head to see it.",
+        yield hint(
+            "**In {title}, {local} of the {layers} layers are local.** On top of this rule, they "
+            "block distant tokens, to save work. Pick a real head to see it.",
+            title=seen.listing.title,
             local=len(local),
             layers=len(seen.attention),
         )
     elif seen.layer in local:
-        found += hint("**This layer is local.** To save work, it also blocks distant tokens.")
-    if seen.head is None and seen.stage in ("scores", "masked"):
-        found += hint(
-            "These are mean scores. Each head takes its own [[softmax]] before averaging."
+        yield hint(
+            "**This layer is local** in {title}: to save work, it also blocks distant tokens.",
+            title=seen.listing.title,
         )
+    if seen.head is None and seen.stage in ("scores", "masked"):
+        yield hint("These are mean scores. Each head takes its own [[softmax]] before averaging.")
     if seen.stage == "weights" and size > 3 and seen.cells([-2, -1])[0][:, 0].min() > 0.5:
-        found += first_token_hint()
-    return found
+        yield first_token_hint()
 
 
 def controls_bar() -> tuple[str, str, Markup]:

@@ -175,6 +175,8 @@ def test_verdicts_come_out_either_way():
 def test_help_shows_only_where_it_applies():
     assert 'class="hint"' not in visit("decoding").html
     assert 'class="hint"' not in visit("mask", model=MODERN).html
+    assert "layers are local" in visit("mask", bert=MODERN, mode="both", text=text_of(100)).text
+    assert "Click a bar" not in visit("decoding", steps="262.f50256").text
     assert "14 of the 22 layers are local" in visit("mask", model=MODERN, text=text_of(100)).text
     assert "ends with a space" in visit("decoding", text=FRANCE + " ").text
     assert "pieces of a character" in visit("parallel", text=AWKWARD["emoji"]).text
