@@ -12,7 +12,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from benchmarks.harness import Server, launch_browser, settle
 from benchmarks.in_core import prompt_length
 from benchmarks.measure import LENGTHS, MODELS, against, fresh_text, in_yardsticks, report
-from explorer.links import query
+from explorer.session.links import query
 
 _TIMER = """async ([kind, target, value, watched]) => {
   const before = document.querySelector(watched), element = document.querySelector(target);

@@ -17,7 +17,7 @@ from benchmarks.measure import (
     report,
 )
 from core import blanks, decoding_checks, inside, leaks, parallel_checks
-from core.models import Model
+from core.network.model import Model
 from core.sampling import Sampler
 
 _TARGETS = {11: 2.3, 64: 1.4, 256: 1.15, 1_024: 1.7}

@@ -13,9 +13,9 @@ import pandas as pd
 import torch
 from transformers import AutoModelForCausalLM
 
-from core import hub
 from core.catalog import GPT2
-from core.models import choose_device, load_vocabulary
+from core.loading import hub
+from core.loading.loader import choose_device, load_vocabulary
 
 MODELS = GPT2.name, "HuggingFaceTB/SmolLM2-135M"
 DEVICE = choose_device()

@@ -12,7 +12,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 from websockets.typing import Subprotocol
 
-from explorer.links import query
+from explorer.session.links import query
 
 PATIENCE_SECONDS = 120
 

@@ -8,8 +8,8 @@ from typing import Any
 
 _HOMES = {
     "InputError": "errors",
-    "load_model": "models",
-    "tokenize": "tokens",
+    "load_model": "loading.loader",
+    "tokenize": "network.model",
     "attend": "attention",
     "predict_all": "predictions",
     "decode": "decoding",

@@ -7,13 +7,13 @@ from itertools import pairwise
 import numpy as np
 from torch import Tensor
 
-from core import forward
 from core.errors import InputError
-from core.forward import Mask
-from core.heads import ALL, Array, Heads, Rows
-from core.models import Model
+from core.network import forward
+from core.network.forward import Mask
+from core.network.heads import ALL, Array, Heads, Rows
+from core.network.model import Model, tokenize
 from core.pauses import paced
-from core.tokens import Tokens, tokenize
+from core.text.tokens import Tokens
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +85,6 @@ class Attention:
 def attend(model: Model, text: str, mask: Mask | None = None) -> Attention:
     """Run `text` once, under the model's own mask or the one named."""
     tokens = tokenize(model, text)
-    orders = forward.Pass(mask, record=True)
-    vectors = forward.run(model, tokens.ids, orders)
-    return Attention(tokens, tuple(heads for (heads,) in orders.heads), vectors, mask)
+    this_pass = forward.Pass(mask, record=True)
+    vectors = forward.run(model, tokens.ids, this_pass)
+    return Attention(tokens, tuple(heads for (heads,) in this_pass.heads), vectors, mask)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from core import forward
 from core.errors import InputError
-from core.heads import Array, array
-from core.models import Model
+from core.network import forward
+from core.network.heads import Array, array
+from core.network.model import Model, tokenize
 from core.pauses import paced
 from core.predictions import Guesses, guess
-from core.tokens import Tokens, tokenize
+from core.text.tokens import Tokens
 
 MAX_PIECES = 12
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: each character counts as a word

@@ -13,9 +13,9 @@ import torch
 from charset_normalizer import from_bytes
 
 from core.errors import InputError
-from core.labels import visible
 from core.limits import MAX_ALPHABET, MAX_TRAINING_BYTES, MAX_TRAINING_CHARS, MIN_TRAINING_CHARS
-from core.tokens import Tokens, check_length
+from core.text.labels import visible
+from core.text.tokens import Tokens, check_length
 
 # What Windows, macOS and editors save. Left to consider every encoding, the library can take
 # Western text with few accents for Baltic or Turkish.

@@ -8,13 +8,13 @@ from numbers import Integral
 import numpy as np
 from torch import Tensor
 
-from core import forward
-from core.cache import Cache
 from core.errors import InputError
-from core.heads import Array, Heads, array
-from core.models import Model
+from core.network import forward
+from core.network.cache import Cache
+from core.network.heads import Array, Heads, array
+from core.network.model import Model, tokenize
 from core.sampling import Distribution, Sampler
-from core.tokens import Ids, tokenize
+from core.text.tokens import Ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +44,9 @@ def read(model: Model, ids: Ids, window: int | None = None) -> Context:
     window = model.vocabulary.context if window is None else window
     if not 1 <= window <= model.vocabulary.context:
         raise InputError(f"The window must be from 1 to {model.vocabulary.context:,} tokens.")
-    orders = forward.Pass(caches=[Cache.for_prompt(min(len(ids), window))])
-    vectors = forward.run(model, ids[-window:], orders)
-    return _contexts(model, [ids], [window], orders, vectors[-1:])[0]
+    this_pass = forward.Pass(caches=[Cache.for_prompt(min(len(ids), window))])
+    vectors = forward.run(model, ids[-window:], this_pass)
+    return _contexts(model, [ids], [window], this_pass, vectors[-1:])[0]
 
 
 def advance(model: Model, moves: Sequence[tuple[Context, int]]) -> list[Context]:
@@ -56,10 +56,12 @@ def advance(model: Model, moves: Sequence[tuple[Context, int]]) -> list[Context]
     roomy = [(context, token) for context, token in moves if len(context.ids) < context.window]
     stepped: list[Context] = []
     if roomy:
-        orders = forward.Pass(caches=[context.cache.grown() for context, _ in roomy])
-        vectors = forward.step(model, [token for _, token in roomy], orders)
+        this_pass = forward.Pass(caches=[context.cache.grown() for context, _ in roomy])
+        vectors = forward.step(model, [token for _, token in roomy], this_pass)
         ids = [(*context.ids, token) for context, token in roomy]
-        stepped = _contexts(model, ids, [context.window for context, _ in roomy], orders, vectors)
+        stepped = _contexts(
+            model, ids, [context.window for context, _ in roomy], this_pass, vectors
+        )
     # Once the window slides, every cached key is stale: it was made with the lost token in view.
     return [
         stepped.pop(0) if len(c.ids) < c.window else read(model, (*c.ids, token), c.window)
@@ -68,13 +70,13 @@ def advance(model: Model, moves: Sequence[tuple[Context, int]]) -> list[Context]
 
 
 def _contexts(
-    model: Model, ids: list[Ids], windows: list[int], orders: forward.Pass, vectors: Tensor
+    model: Model, ids: list[Ids], windows: list[int], this_pass: forward.Pass, vectors: Tensor
 ) -> list[Context]:
     logits = array(forward.logits(model, vectors))
     return [
         Context(ids[row], windows[row], Distribution(logits[row].copy()), cache, heads)
         for row, (cache, heads) in enumerate(
-            zip(orders.caches, zip(*orders.heads, strict=True), strict=True)
+            zip(this_pass.caches, zip(*this_pass.heads, strict=True), strict=True)
         )
     ]
 

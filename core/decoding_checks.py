@@ -7,15 +7,15 @@ from time import perf_counter
 import numpy as np
 import torch
 
-from core import forward
 from core.decoding import Context, advance, decode, read
 from core.errors import InputError
-from core.heads import Array, array
 from core.limits import MAX_SEED
-from core.models import Model
+from core.network import forward
+from core.network.heads import Array, array
+from core.network.model import Model, tokenize
 from core.pauses import listening, paced
 from core.sampling import Sampler
-from core.tokens import Ids, Tokens, tokenize
+from core.text.tokens import Ids, Tokens
 
 _TOKENS_REREAD = 6_000  # about what an experiment may read, so that a long text takes seconds
 _CACHE_BYTES = 300 * 10**6

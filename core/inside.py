@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from core import forward
 from core.errors import InputError
-from core.heads import Array, Heads, array
-from core.models import Model
+from core.network import forward
+from core.network.heads import Array, Heads, array
+from core.network.model import Model, tokenize
 from core.predictions import Guesses, guess, rate
-from core.tokens import Tokens, tokenize
+from core.text.tokens import Tokens
 
 SPAN = 6
 
@@ -19,7 +19,7 @@ SPAN = 6
 class Trace:
     tokens: Tokens
     positions: range
-    seen: dict[tuple[str, int], Array]
+    activations: dict[tuple[str, int], Array]
     heads: tuple[Heads, ...]
     values: tuple[Array, ...]  # [layer]: (kv head, position, d)
     side_by_side: bool  # attention and feed-forward both read the layer's input
@@ -28,7 +28,7 @@ class Trace:
     def vector(self, name: str, position: int, layer: int = 0) -> Array:
         """By name: token, position, final and logits; and for each layer input, norm 1, mixed
         (head, d), attention, before norm 2, norm 2, hidden, feed-forward and output."""
-        return np.asarray(self.seen[name, layer][position - self.positions.start])
+        return np.asarray(self.activations[name, layer][position - self.positions.start])
 
 
 def span_around(position: int, length: int) -> range:
@@ -42,30 +42,32 @@ def trace(model: Model, text: str, positions: range | None = None) -> Trace:
     model.require_causal()
     tokens = tokenize(model, text)
     positions = positions or span_around(len(tokens) - 1, len(tokens))
-    orders = forward.Pass(record=True, watch=torch.tensor(positions, device=model.device))
-    final = forward.run(model, tokens.ids, orders)[list(positions)]
-    seen = {key: array(vectors) for key, vectors in orders.seen.items()}
+    this_pass = forward.Pass(record=True, watch=torch.tensor(positions, device=model.device))
+    final = forward.run(model, tokens.ids, this_pass)[list(positions)]
+    activations = {key: array(vectors) for key, vectors in this_pass.activations.items()}
     logits = forward.logits(model, final)
-    seen["final", 0], seen["logits", 0] = array(final), array(logits).copy()
+    activations["final", 0], activations["logits", 0] = array(final), array(logits).copy()
     return Trace(
         tokens,
         positions,
-        seen,
-        tuple(heads for (heads,) in orders.heads),
-        tuple(map(array, orders.values)),
-        _wired_side_by_side(model, seen),
+        activations,
+        tuple(heads for (heads,) in this_pass.heads),
+        tuple(map(array, this_pass.values)),
+        _wired_side_by_side(model, activations),
         rate(logits, [0] * len(positions)),
     )
 
 
-def _wired_side_by_side(model: Model, seen: dict[tuple[str, int], Array]) -> bool:
+def _wired_side_by_side(model: Model, activations: dict[tuple[str, int], Array]) -> bool:
     """Check the recorded vectors against the wiring that the picture draws, or refuse."""
     names = "input", "before norm 1", "attention", "before norm 2", "feed-forward", "output"
-    if model.final_norm and all((name, 0) in seen for name in (*names, "hidden")):
-        start, first, attention, second, feed_forward, output = (seen[name, 0] for name in names)
+    if model.final_norm and all((name, 0) in activations for name in (*names, "hidden")):
+        start, first, attention, second, feed_forward, output = (
+            activations[name, 0] for name in names
+        )
         side_by_side = np.array_equal(second, start)
         sums = [
-            (start, seen["token", 0] + seen.get(("position", 0), 0)),
+            (start, activations["token", 0] + activations.get(("position", 0), 0)),
             (first, start),
             (second, start if side_by_side else start + attention),
             (output, start + attention + feed_forward),
@@ -96,7 +98,7 @@ def logit_lens(model: Model, traced: Trace) -> Lens:
     """Put each layer's output through the final norm and the output head."""
     assert model.final_norm is not None  # `trace` refuses a model without one
     layers = model.anatomy.layers
-    outputs = np.concatenate([traced.seen["output", layer] for layer in range(layers)])
+    outputs = np.concatenate([traced.activations["output", layer] for layer in range(layers)])
     vectors = model.final_norm(torch.from_numpy(outputs).to(model.device))
     found = guess(model, vectors, [0] * len(vectors))
     return Lens(found.top_ids[:, 0].reshape(layers, -1), found.top_probs[:, 0].reshape(layers, -1))
@@ -109,11 +111,11 @@ def at_two_positions(model: Model, token: int, first: int, second: int) -> dict[
     """
     if not all(0 <= at < model.vocabulary.limit for at in (first, second)):
         raise InputError(f"A position must be from 0 to {model.vocabulary.limit - 1:,}.")
-    orders = forward.Pass(record=True, watch=torch.tensor([first, second], device=model.device))
-    forward.run(model, [token] * (max(first, second) + 1), orders)
-    names = [name for name in ("token", "position", "input") if (name, 0) in orders.seen]
-    keys = orders.heads[0][0].keys[:, [first, second]].transpose(0, 1).flatten(1)
-    return {name: array(orders.seen[name, 0]) for name in names} | {"key": array(keys)}
+    this_pass = forward.Pass(record=True, watch=torch.tensor([first, second], device=model.device))
+    forward.run(model, [token] * (max(first, second) + 1), this_pass)
+    names = [name for name in ("token", "position", "input") if (name, 0) in this_pass.activations]
+    keys = this_pass.heads[0][0].keys[:, [first, second]].transpose(0, 1).flatten(1)
+    return {name: array(this_pass.activations[name, 0]) for name in names} | {"key": array(keys)}
 
 
 def likeness(pair: Array) -> float:

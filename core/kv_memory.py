@@ -8,8 +8,8 @@ from types import MappingProxyType
 from typing import Any
 
 from core.errors import InputError
-from core.kv_config import FAMILIES, KV_DATA, MAX_LAYERS, decoder_config, whole_number
-from core.kv_layers import Factors, LayerGroup, State, head_group, read_layers
+from core.kv.config import FAMILIES, KV_DATA, MAX_LAYERS, decoder_config, whole_number
+from core.kv.layers import Factors, LayerGroup, State, head_group, read_layers
 
 DTYPE_BYTES: Mapping[str, int] = MappingProxyType(
     {"float32": 4, "float16": 2, "bfloat16": 2, "float8": 1, "int8": 1}

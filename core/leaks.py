@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import torch
 
-from core import forward
 from core.attention import Attention, attend
 from core.errors import InputError
-from core.forward import Mask
-from core.heads import Array, array
-from core.models import Model
-from core.tokens import Tokens
+from core.network import forward
+from core.network.forward import Mask
+from core.network.heads import Array, array
+from core.network.model import Model
+from core.text.tokens import Tokens
 
 
 @dataclass(frozen=True, eq=False)

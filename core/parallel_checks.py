@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from core import forward
-from core.heads import Array
-from core.models import Model
+from core.network import forward
+from core.network.heads import Array
+from core.network.model import Model
 from core.pauses import listening, paced
 from core.predictions import scorable
-from core.tokens import Tokens
+from core.text.tokens import Tokens
 
 MAX_PREFIXES = 64
 MAX_SHIFTED = 256

@@ -8,14 +8,14 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from core import forward
 from core.attention import Attention
 from core.errors import InputError
-from core.forward import Mask
-from core.heads import Array, array
-from core.models import Model
+from core.network import forward
+from core.network.forward import Mask
+from core.network.heads import Array, array
+from core.network.model import Model, tokenize
 from core.pauses import paced
-from core.tokens import Tokens, tokenize
+from core.text.tokens import Tokens
 
 TOP = 8
 _ROWS_AT_ONCE = 128  # all the logits of a long text would take hundreds of megabytes

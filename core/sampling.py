@@ -8,8 +8,8 @@ from numbers import Integral
 import numpy as np
 
 from core.errors import InputError
-from core.heads import Array, softmax
 from core.limits import MAX_SEED
+from core.network.heads import Array, softmax
 
 
 @dataclass(frozen=True)

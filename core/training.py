@@ -11,10 +11,10 @@ from torch.nn.functional import cross_entropy
 
 from core.corpus import Corpus
 from core.errors import InputError
-from core.heads import Array, array
+from core.network.heads import Array, array
 from core.sampling import Sampler
-from core.tiny_gpt import TinyConfig, TinyGPT
-from core.tiny_questions import write
+from core.tiny.gpt import TinyConfig, TinyGPT
+from core.tiny.questions import write
 
 BATCH = 16
 REPORT_EVERY = 50

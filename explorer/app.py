@@ -1,53 +1,60 @@
-"""The script that Streamlit runs for every click: take the action in, then draw the page."""
+"""The web server: Streamlit, with the browser's scripts beside it and other hosts shut out."""
 
-import logging
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.resources import files
 from pathlib import Path
 
 import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from core.errors import InputError
-from explorer import actions, lesson, links, picker, presenter, startup, state, ui
-from explorer.header import header
-from explorer.site import PAGES
+from explorer.options import OPTIONS
+from explorer.serve import startup
 
-scripts = {
-    path: st.Page(page.script, title=page.title, url_path=path or None, default=not path)
-    for path, page in PAGES.items()
-}
-script = st.navigation(list(scripts.values()), position="hidden")
-page = PAGES[script.url_path]
-if state.visit().page != page.path:
-    name = f"{page.title} · GPT Explorer" if page.path else page.title
-    st.set_page_config(name, Path(__file__).with_name("assets") / "icon.svg", "wide")
+HERE = Path(__file__).parent
+POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:"
 
-ui.begin()
-message = ui.last_message()
-links.read(page.path)
-for target in actions.obey(page, message):
-    if target is not None and target != page.path:
-        st.switch_page(scripts[target])
 
-picker.sort_out(page)
-stop = lesson.current()
-ui.shell(header(page, stop is not None) + presenter.keys(), presenter.modes())
-if state.visit().incomplete:
-    st.stop()  # the browser answers the header with its copy of the settings
+def own_host_only(inner: ASGIApp) -> ASGIApp:
+    """Have the browser itself refuse to load anything from another host."""
 
-if not startup.ready.is_set():
-    while not startup.wait(0.2):
-        ui.working("Starting torch and transformers")
-    st.rerun()  # now the picker can say which models need a download
+    async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"] = POLICY
+                headers.setdefault("Cache-Control", "no-cache")  # revalidate after an upgrade
+            await send(message)
 
-try:
-    ui.show(lesson.card(stop) if stop else None, key="lesson")
-    with ui.explained():
-        script.run()
-    links.write()
-    ui.end(actions.to_copy(message))
-    ui.send_frames()
-except InputError as error:
-    ui.show(ui.message(error), key="failure")
-except Exception:
-    logging.getLogger("explorer").exception("The page /%s failed", page.path)
-    sorry = InputError("Something went wrong here. Change the input, or reload the page.")
-    ui.show(ui.message(sorry), key="crash")
+        await inner(scope, receive, with_headers)
+
+    return respond
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    print(f"GPT Explorer is at {OPTIONS.own_address} (Ctrl-C stops it)", flush=True)
+    if OPTIONS.class_addresses:
+        print("Students open", " or ".join(OPTIONS.class_addresses), flush=True)
+        print("Anyone on this network can open it too: there is no password.", flush=True)
+    if OPTIONS.browser:
+        threading.Thread(target=webbrowser.open, args=[OPTIONS.own_address], daemon=True).start()
+    startup.begin()
+    yield
+
+
+app = st.App(
+    HERE / "serve" / "script.py",
+    lifespan=lifespan,
+    middleware=[Middleware(own_host_only)],
+    routes=[
+        Mount("/assets", StaticFiles(directory=HERE / "assets")),
+        Mount("/plotly", StaticFiles(directory=str(files("plotly") / "package_data"))),
+    ],
+)

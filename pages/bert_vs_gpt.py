@@ -1,9 +1,10 @@
 """BERT vs GPT: what really differs between a reader and a writer?"""
 
 from core.catalog import GPT2
-from explorer import controls, models, picker, samples, ui
-from explorer.panels import panels
-from explorer.views import blanks
+from explorer.ui import component as ui
+from explorer.ui import controls, models, picker
+from explorer.ui.panels import panels
+from explorer.views import blanks, samples
 from explorer.views.comparison import comparison
 from explorer.views.ledger import ledgers
 from explorer.views.scaling import scaling

@@ -1,13 +1,16 @@
 """Step-by-step decoding: how does one guess become a text?"""
 
 from core.branches import ids_of
-from explorer import controls, jobs, models, paths, picker, samples, state, ui
-from explorer.hints import token_hints
-from explorer.panels import panels
-from explorer.views import branches, decoding, decoding_experiments
+from explorer.runtime import jobs
+from explorer.runtime.writer import Writer
+from explorer.session import state
+from explorer.ui import component as ui
+from explorer.ui import controls, models, picker
+from explorer.ui.hints import token_hints
+from explorer.ui.panels import panels
+from explorer.views import branches, decoding, decoding_experiments, paths, samples
 from explorer.views.decoding_controls import FAST_STEPS
 from explorer.views.moment import Moment
-from explorer.writer import Writer
 
 EXAMPLES = {
     "A fact": "The capital of France is",

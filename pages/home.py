@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from explorer import controls, models, ui
-from explorer.hints import token_hints
+from explorer.runtime.writer import Writer
+from explorer.ui import component as ui
+from explorer.ui import controls, models
+from explorer.ui.hints import token_hints
 from explorer.views import home
-from explorer.writer import Writer
 
 EXAMPLES = {
     "A greeting": "Thank you very much for your",

@@ -1,10 +1,11 @@
 """Inside the model: what happens between the text and the probabilities?"""
 
-from explorer import controls, models, picker, samples, ui
-from explorer.hints import token_hints
-from explorer.markup import h
-from explorer.panels import panels
-from explorer.views import inside, inside_experiments, inside_layer
+from explorer.ui import component as ui
+from explorer.ui import controls, models, picker
+from explorer.ui.hints import token_hints
+from explorer.ui.markup import h
+from explorer.ui.panels import panels
+from explorer.views import inside, inside_experiments, inside_layer, samples
 from explorer.views.inside_stages import OUTER
 
 EXAMPLES = {

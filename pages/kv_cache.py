@@ -1,10 +1,13 @@
 """KV-cache calculator: how much memory does it take to remember a conversation?"""
 
 from core.decoding_checks import fill_cache
-from core.kv_layers import Factors
-from explorer import jobs, models, picker, samples, state, ui
-from explorer.panels import panels
-from explorer.views import kv_cache, kv_experiments, kv_inputs
+from core.kv.layers import Factors
+from explorer.runtime import jobs
+from explorer.session import state
+from explorer.ui import component as ui
+from explorer.ui import models, picker
+from explorer.ui.panels import panels
+from explorer.views import kv_cache, kv_experiments, kv_inputs, samples
 
 WHY = """\
 Under the [[causal]] mask, a new [[token]] cannot change anything before it. So each earlier

@@ -3,10 +3,12 @@
 import streamlit as st
 
 from core.attention import attend
-from explorer import controls, jobs, models, picker, samples, ui
-from explorer.hints import token_hints
-from explorer.panels import panels
-from explorer.views import breaking, leak, mask
+from explorer.runtime import jobs
+from explorer.ui import component as ui
+from explorer.ui import controls, models, picker
+from explorer.ui.hints import token_hints
+from explorer.ui.panels import panels
+from explorer.views import breaking, leak, mask, samples
 from explorer.views.audit import audit
 
 EXAMPLES = {

@@ -1,10 +1,13 @@
 """Parallel prediction: how can one pass predict every next token at once?"""
 
-from explorer import controls, jobs, models, picker, samples, state, ui
-from explorer.hints import token_hints
-from explorer.markup import columns
-from explorer.panels import panels
-from explorer.views import parallel, parallel_experiments
+from explorer.runtime import jobs
+from explorer.session import state
+from explorer.ui import component as ui
+from explorer.ui import controls, models, picker
+from explorer.ui.hints import token_hints
+from explorer.ui.markup import columns
+from explorer.ui.panels import panels
+from explorer.views import parallel, parallel_experiments, samples
 
 PANGRAM = "The quick brown fox jumps over the lazy dog"
 EXAMPLES = {

@@ -4,11 +4,13 @@ import inspect
 
 import streamlit as st
 
-from core import tiny_gpt
+from core.tiny import gpt as tiny_gpt
 from core.training import slow_step as take_slow_step
-from explorer import controls, jobs, samples, ui
-from explorer.panels import panels
-from explorer.views import slow_step, tiny_model, training
+from explorer.runtime import jobs
+from explorer.ui import component as ui
+from explorer.ui import controls
+from explorer.ui.panels import panels
+from explorer.views import samples, slow_step, tiny_model, training
 
 VIEWS = {
     "step": "One step, slowly",

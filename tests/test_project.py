@@ -9,8 +9,8 @@ import pytest
 from core import limits, training
 from core.branches import MAX_STEPS
 from core.catalog import CATALOG
-from explorer.lesson import STOPS
-from explorer.links import MAX_LINK_CHARS
+from explorer.lessons.lesson import STOPS
+from explorer.session.links import MAX_LINK_CHARS
 from tests.shared import ROOT
 
 DOCS = {

@@ -9,7 +9,7 @@ import { allAnswered, latest, receipt } from "./outbox.js";
 import { redrawAll } from "./plot.js";
 import { tidyStrips } from "./strips.js";
 
-await Promise.all(
+export const styled = Promise.all(
   ["base", "layout", "controls", "tokens", "pictures", "flow", "modes"].map((name) => {
     const href = new URL(`${name}.css`, import.meta.url);
     const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href });

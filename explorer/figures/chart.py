@@ -7,7 +7,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from explorer.markup import h
+from explorer.ui.markup import h
 
 SANS = '"Source Sans", sans-serif'
 MONO = '"Source Code Pro", monospace'

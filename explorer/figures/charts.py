@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from core.heads import Array
+from core.network.heads import Array
 from explorer.figures.chart import Figure, axis, digits, figure, plain, room_for, token_ticks, var
-from explorer.words import chance
+from explorer.ui.words import chance
 
 _RULED: dict[str, Any] = {"showgrid": True, "gridcolor": var("line")}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from core.heads import Array
+from core.network.heads import Array
 from explorer.figures.chart import (
     Figure,
     axis,
@@ -18,7 +18,7 @@ from explorer.figures.chart import (
     token_ticks,
     var,
 )
-from explorer.words import signed
+from explorer.ui.words import signed
 
 MAX_CELLS = 80  # a side; a longer text is drawn in tiles
 _LABELLED = 32

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.heads import Array
+from core.network.heads import Array
 from explorer.figures.chart import (
     Figure,
     axis,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from core.heads import Array
+from core.network.heads import Array
 from explorer.figures.chart import (
     MONO,
     Figure,

@@ -8,8 +8,8 @@ import numpy as np
 from markupsafe import Markup
 from PIL import Image
 
-from core.heads import Array
-from explorer.markup import h
+from core.network.heads import Array
+from explorer.ui.markup import h
 
 SHOWN = 10
 _NEGATIVE, _POSITIVE = (214, 110, 24), (112, 88, 224)  # legible on light and dark alike

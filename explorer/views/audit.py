@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from core import hub
 from core.attention import Attention, attend
 from core.catalog import Listing
-from core.heads import ALL, Array, Rows, mask_rule
-from core.tokens import Tokens
-from explorer import jobs, models, state
+from core.loading import hub
+from core.network.heads import ALL, Array, Rows, mask_rule
+from core.text.tokens import Tokens
+from explorer.runtime import jobs
+from explorer.session import state
+from explorer.ui import models
 
 
 @dataclass(frozen=True)

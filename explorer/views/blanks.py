@@ -6,14 +6,17 @@ from markupsafe import Markup
 
 from core.blanks import Filled, fill_blank, words
 from core.errors import InputError
-from core.models import Model
+from core.network.model import Model
 from core.parallel_checks import ROUNDING
-from explorer import controls, jobs, state, ui
 from explorer.figures.chart import chart
 from explorer.figures.charts import Bars, probability_bars
-from explorer.hints import token_hints
-from explorer.markup import chip, columns, heading, join, strip, token
-from explorer.words import caption, chance, ordinal, percent, say, verdict
+from explorer.runtime import jobs
+from explorer.session import state
+from explorer.ui import component as ui
+from explorer.ui import controls
+from explorer.ui.hints import token_hints
+from explorer.ui.markup import chip, columns, heading, join, strip, token
+from explorer.ui.words import caption, chance, ordinal, percent, say, verdict
 
 EXAMPLES = {
     "The bank": "She went to the bank to deposit her money.",

@@ -5,11 +5,12 @@ import math
 from markupsafe import Markup
 
 from core.branches import MAX_BRANCHES, Path, ids_of, shared_steps
-from explorer import controls, ui
-from explorer.markup import h, join, token
-from explorer.paths import written
+from explorer.ui import component as ui
+from explorer.ui import controls
+from explorer.ui.markup import h, join, token
+from explorer.ui.words import caption, chance, count, say, verdict
 from explorer.views.moment import Moment
-from explorer.words import caption, chance, count, say, verdict
+from explorer.views.paths import written
 
 
 def tree(now: Moment, branches: tuple[Path, ...]) -> None:

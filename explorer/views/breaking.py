@@ -4,18 +4,21 @@ import numpy as np
 from markupsafe import Markup
 
 from core.attention import Attention, attend
-from core.forward import Mask
-from core.heads import Array
 from core.leaks import leak_from
-from core.models import Model
+from core.network.forward import Mask
+from core.network.heads import Array
+from core.network.model import Model
 from core.predictions import predict_from
-from explorer import controls, jobs, models, state, ui
 from explorer.figures.chart import chart
 from explorer.figures.grids import grid
-from explorer.markup import NOTHING, chip, columns, heading, join, stat, stats, table, token
+from explorer.runtime import jobs
+from explorer.session import state
+from explorer.ui import component as ui
+from explorer.ui import controls, models
+from explorer.ui.markup import NOTHING, chip, columns, heading, join, stat, stats, table, token
+from explorer.ui.words import percent, say, verdict
 from explorer.views.audit import read_head
 from explorer.views.leak import choose_swap, leak_picture
-from explorer.words import percent, say, verdict
 
 _BREAKS: dict[str, tuple[str, Mask]] = {
     "lift": ("Lift it from GPT", "bidirectional"),

@@ -7,7 +7,7 @@ import numpy as np
 from core.sampling import Distribution, Draw, Sampler
 from explorer.figures.chart import Figure
 from explorer.figures.charts import Bars, probability_bars
-from explorer.words import chance
+from explorer.ui.words import chance
 
 SHOWN = 8
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import pandas as pd
 from markupsafe import Markup
 
-from core.models import Model
-from explorer.markup import h, join, table
-from explorer.memo import remembered
-from explorer.words import say, verdict
+from core.network.model import Model
+from explorer.runtime.memo import remembered
+from explorer.ui.markup import h, join, table
+from explorer.ui.words import say, verdict
 
 
 def _positions(model: Model) -> str:

@@ -8,15 +8,15 @@ from markupsafe import Markup
 
 from core.branches import Move, ids_of
 from core.decoding_checks import phrases
-from explorer import controls
 from explorer.figures.chart import chart
-from explorer.hints import first_token_hint
-from explorer.markup import NOTHING, chip, columns, h, join, strip, table, token
-from explorer.paths import written
+from explorer.ui import controls
+from explorer.ui.hints import first_token_hint
+from explorer.ui.markup import NOTHING, chip, columns, h, join, strip, table, token
+from explorer.ui.words import chance, count, hint, ordinal, say, verdict
 from explorer.views.candidates import candidates
 from explorer.views.decoding_controls import looked_up, transport
 from explorer.views.moment import Moment
-from explorer.words import chance, count, hint, ordinal, say, verdict
+from explorer.views.paths import written
 
 _NUMBERED = 40
 

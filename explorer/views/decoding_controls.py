@@ -7,11 +7,11 @@ from markupsafe import Markup
 from core.branches import MAX_STEPS, Move
 from core.decoding_checks import next_word
 from core.errors import InputError
-from explorer import controls
-from explorer.markup import h, token
-from explorer.paths import written
+from explorer.ui import controls
+from explorer.ui.markup import h, token
+from explorer.ui.words import chance, ordinal, say
 from explorer.views.moment import Moment
-from explorer.words import chance, ordinal, say
+from explorer.views.paths import written
 
 FAST_STEPS = 10
 

@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from core.decoding_checks import shrink_window, temperature_samples
-from explorer import controls, jobs, ui
 from explorer.figures.chart import chart
 from explorer.figures.charts import Line, lines
-from explorer.markup import columns, h, heading, strip, token
+from explorer.runtime import jobs
+from explorer.ui import component as ui
+from explorer.ui import controls
+from explorer.ui.markup import columns, h, heading, strip, token
+from explorer.ui.words import caption, chance, say, verdict
 from explorer.views.moment import Moment
-from explorer.words import caption, chance, say, verdict
 
 TEMPERATURES = 0.2, 0.8, 1.6
 FACT = "The code word is tiger. Keep it safe and tell nobody at all. Remember, the code word is"

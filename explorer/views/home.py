@@ -3,14 +3,14 @@
 from markupsafe import Markup
 
 from core.decoding import Context
-from core.models import Model
-from explorer import controls
+from core.network.model import Model
 from explorer.figures.chart import chart
 from explorer.figures.charts import Bars, probability_bars
 from explorer.figures.heads import reading_by_layer
-from explorer.markup import chip, columns, h, heading, join, strip, token
 from explorer.site import PAGES
-from explorer.words import caption, chance, say, verdict
+from explorer.ui import controls
+from explorer.ui.markup import chip, columns, h, heading, join, strip, token
+from explorer.ui.words import caption, chance, say, verdict
 
 _SHOWN = 6
 _FEW = 8  # so few tokens have room for large type

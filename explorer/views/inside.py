@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from core.heads import Array, Heads
 from core.inside import SPAN, Trace, span_around, trace
-from core.models import Model
-from explorer import jobs, state
+from core.network.heads import Array, Heads
+from core.network.model import Model
 from explorer.figures.strips import SHOWN, ribbons, sprite, strip
-from explorer.markup import NOTHING, chip, h, join, meter, pick_token, token
-from explorer.words import chance, say, shape, verdict
+from explorer.runtime import jobs
+from explorer.session import state
+from explorer.ui.markup import NOTHING, chip, h, join, meter, pick_token, token
+from explorer.ui.words import chance, say, shape, verdict
 
 STAGES = "layer", "ids", "embed", "norm", "head", "probs"
 _GUESSES = 5

@@ -3,13 +3,15 @@
 from math import prod
 
 from core.inside import at_two_positions, likeness, logit_lens, shapes
-from explorer import controls, jobs, ui
 from explorer.figures.chart import chart
 from explorer.figures.heatmaps import token_heatmap, vectors
-from explorer.markup import chip, h, table, token
+from explorer.runtime import jobs
+from explorer.runtime.worker import Rank
+from explorer.ui import component as ui
+from explorer.ui import controls
+from explorer.ui.markup import chip, h, table, token
+from explorer.ui.words import caption, say, shape, verdict
 from explorer.views.inside import Following
-from explorer.words import caption, say, shape, verdict
-from explorer.worker import Rank
 
 
 def lens(seen: Following) -> None:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from markupsafe import Markup
 
-from core.heads import Array, array
-from explorer import controls, state
-from explorer.markup import h, join, strip, token
+from core.network.heads import Array, array
+from explorer.session import state
+from explorer.ui import controls
+from explorer.ui.markup import h, join, strip, token
+from explorer.ui.words import chance, percent, say, signed
 from explorer.views.inside import Following
 from explorer.views.inside_stages import explained, normalised, strips
-from explorer.words import chance, percent, say, signed
 
 
 def opened(seen: Following, text: str) -> Markup:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from markupsafe import Markup
 
-from core.heads import Array
+from core.network.heads import Array
 from explorer.figures.chart import chart
 from explorer.figures.charts import Bars, probability_bars
 from explorer.figures.heatmaps import vectors
-from explorer.markup import chip, columns, h, strip, token
+from explorer.ui.markup import chip, columns, h, strip, token
+from explorer.ui.words import say, signed
 from explorer.views.inside import Following
-from explorer.words import say, signed
 
 _SHOWN = 6
 

@@ -4,11 +4,11 @@ from markupsafe import Markup
 
 from core.errors import InputError
 from core.kv_memory import DTYPE_BYTES, CacheLayout
-from explorer import state
-from explorer.markup import NOTHING, columns, h, heading, join, meter, stat, stats
+from explorer.session import state
+from explorer.ui.markup import NOTHING, columns, h, heading, join, meter, stat, stats
+from explorer.ui.words import count, hint, memory, say, verdict
 from explorer.views.kv_growth import growth
 from explorer.views.kv_inputs import GIB, Load, Subject
-from explorer.words import count, hint, memory, say, verdict
 
 
 def picture(subject: Subject, load: Load, boxes: Markup) -> Markup:

@@ -2,14 +2,17 @@
 
 from core.decoding_checks import fill_cache, race_cache
 from core.kv_memory import CacheLayout, cache_layout
-from core.models import Model
-from explorer import controls, jobs, models, picker, state, ui
+from core.network.model import Model
 from explorer.figures.chart import chart
 from explorer.figures.charts import Line, lines
 from explorer.figures.heatmaps import cache_slots
-from explorer.markup import columns, h, stat, stats
-from explorer.memo import remembered
-from explorer.words import caption, count, say, small, verdict
+from explorer.runtime import jobs
+from explorer.runtime.memo import remembered
+from explorer.session import state
+from explorer.ui import component as ui
+from explorer.ui import controls, models, picker
+from explorer.ui.markup import columns, h, stat, stats
+from explorer.ui.words import caption, count, say, small, verdict
 
 EXAMPLES = {"A fact": "The capital of France is", "A story": "Once upon a time, there was a"}
 _COLUMNS = 24

@@ -5,13 +5,14 @@ import math
 from markupsafe import Markup
 
 from core.kv_memory import PRESETS
-from explorer import controls, state
 from explorer.figures.chart import chart
 from explorer.figures.charts import Line, lines
-from explorer.markup import h, join
-from explorer.memo import remembered
+from explorer.runtime.memo import remembered
+from explorer.session import state
+from explorer.ui import controls
+from explorer.ui.markup import h, join
+from explorer.ui.words import memory
 from explorer.views.kv_inputs import GIB, Load, Subject, preset
-from explorer.words import memory
 
 _COMPARED = "GPT-3 175B", "Mistral-7B-v0.1", "DeepSeek-V3"
 

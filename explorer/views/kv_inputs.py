@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from core.kv_config import MAX_CONFIG_BYTES, read_config
+from core.kv.config import MAX_CONFIG_BYTES, read_config
 from core.kv_memory import DTYPE_BYTES, PRESETS, CacheLayout, cache_layout, custom_layout
-from explorer import controls, jobs, state, ui
-from explorer.markup import h
-from explorer.memo import remembered
-from explorer.uploads import paste_or_upload
+from explorer.runtime import jobs
+from explorer.runtime.memo import remembered
+from explorer.session import state
+from explorer.ui import component as ui
+from explorer.ui import controls
+from explorer.ui.markup import h
+from explorer.ui.uploads import paste_or_upload
 
 GIB = 2**30
 SOURCES = {"preset": "A known model", "custom": "Custom sizes", "config": "A config.json"}

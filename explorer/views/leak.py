@@ -5,12 +5,15 @@ from markupsafe import Markup
 from core.attention import attend
 from core.errors import InputError
 from core.leaks import Leak, counterpart, leak_from
-from core.models import Model
-from explorer import controls, jobs, models, state, ui
+from core.network.model import Model
 from explorer.figures.chart import chart
 from explorer.figures.charts import position_bars
-from explorer.markup import columns, heading, join, pick_token, token
-from explorer.words import caption, count, say, small, verdict
+from explorer.runtime import jobs
+from explorer.session import state
+from explorer.ui import component as ui
+from explorer.ui import controls, models
+from explorer.ui.markup import columns, heading, join, pick_token, token
+from explorer.ui.words import caption, count, say, small, verdict
 
 
 def choose_swap(model: Model, text: str) -> tuple[int, str, Markup]:

@@ -2,11 +2,11 @@
 
 from markupsafe import Markup
 
-from core.anatomy import SYMBOL_MEANINGS
-from core.models import Model
-from explorer.markup import columns, h, heading, join, table
-from explorer.memo import remembered
-from explorer.words import caption, say, verdict
+from core.network.anatomy import SYMBOL_MEANINGS
+from core.network.model import Model
+from explorer.runtime.memo import remembered
+from explorer.ui.markup import columns, h, heading, join, table
+from explorer.ui.words import caption, say, verdict
 
 
 @remembered

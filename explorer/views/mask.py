@@ -7,17 +7,17 @@ from typing import Any
 from markupsafe import Markup
 
 from core.attention import Attention
-from core.heads import mask_rule
-from explorer import controls
+from core.network.heads import mask_rule
 from explorer.figures.chart import Figure, Pick, chart
 from explorer.figures.grids import grid
 from explorer.figures.heads import overview
-from explorer.hints import first_token_hint
-from explorer.markup import columns, h, heading, join
-from explorer.memo import remembered
+from explorer.runtime.memo import remembered
+from explorer.ui import controls
+from explorer.ui.hints import first_token_hint
+from explorer.ui.markup import columns, h, heading, join
+from explorer.ui.words import caption, hint, say
 from explorer.views.audit import Audit
 from explorer.views.mask_row import finding, readout
-from explorer.words import caption, hint, say
 
 STAGES = {"rule": "The rule", "scores": "1 Scores", "masked": "2 Masked", "weights": "3 Softmax"}
 _THUMBNAIL = 12

@@ -3,11 +3,11 @@
 import numpy as np
 from markupsafe import Markup
 
-from core.heads import Array
-from core.tokens import Tokens
-from explorer.markup import NOTHING, h, heading, join, meter, more, token
+from core.network.heads import Array
+from core.text.tokens import Tokens
+from explorer.ui.markup import NOTHING, h, heading, join, meter, more, token
+from explorer.ui.words import chance, count, say, signed, verdict
 from explorer.views.audit import Audit
-from explorer.words import chance, count, say, signed, verdict
 
 _LISTED = 6
 

@@ -6,8 +6,8 @@ from functools import cached_property
 from core.branches import Move, Path, ids_of
 from core.decoding import Context
 from core.sampling import Draw, Sampler
-from explorer.paths import written
-from explorer.writer import Writer
+from explorer.runtime.writer import Writer
+from explorer.views.paths import written
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from markupsafe import Markup
 
-from core.models import Model
+from core.network.model import Model
 from core.predictions import Predictions, predict_all
-from explorer import jobs, state
 from explorer.figures.chart import Figure, Pick, chart
 from explorer.figures.heatmaps import token_heatmap
-from explorer.markup import (
+from explorer.runtime import jobs
+from explorer.runtime.memo import remembered
+from explorer.session import state
+from explorer.ui.markup import (
     chip,
     columns,
     h,
@@ -26,8 +28,7 @@ from explorer.markup import (
     table,
     token,
 )
-from explorer.memo import remembered
-from explorer.words import caption, chance, count, ordinal, say, shape, term, verdict
+from explorer.ui.words import caption, chance, count, ordinal, say, shape, term, verdict
 
 GUESSES = 5
 HEATMAP_TOKENS = 16  # a longer text reads better as prose

@@ -1,12 +1,14 @@
 """The parallel page's experiments: one pass against many, and shifting the targets."""
 
-from core.models import Model
+from core.network.model import Model
 from core.parallel_checks import MAX_PREFIXES, MAX_SHIFTED, prefix_check, shift_check
-from explorer import controls, jobs, ui
 from explorer.figures.chart import chart
 from explorer.figures.charts import position_bars
-from explorer.markup import columns, heading, pairs, stat, stats, token
-from explorer.words import caption, count, say, small, verdict
+from explorer.runtime import jobs
+from explorer.ui import component as ui
+from explorer.ui import controls
+from explorer.ui.markup import columns, heading, pairs, stat, stats, token
+from explorer.ui.words import caption, count, say, small, verdict
 
 _PAIRS = 10
 _MEANINGS = ["predict itself", "predict the next token", "predict the one after"]

@@ -3,10 +3,10 @@
 import pandas as pd
 from markupsafe import Markup
 
-from core.models import Model
-from explorer.markup import h, join, table
-from explorer.memo import remembered
-from explorer.words import caption, say, verdict
+from core.network.model import Model
+from explorer.runtime.memo import remembered
+from explorer.ui.markup import h, join, table
+from explorer.ui.words import caption, say, verdict
 
 # Radford et al. 2019 (GPT-2) and Brown et al. 2020 (GPT-3).
 _PUBLISHED = {

@@ -3,14 +3,16 @@
 import numpy as np
 from markupsafe import Markup
 
-from core.heads import mask_rule
+from core.network.heads import mask_rule
 from core.training import SlowStep, slow_step
-from explorer import controls, jobs, state
 from explorer.figures.chart import chart
 from explorer.figures.grids import grid
 from explorer.figures.heatmaps import token_heatmap
-from explorer.markup import columns, heading, join, meter, pairs, token
-from explorer.words import chance, count, say, shape, signed, verdict
+from explorer.runtime import jobs
+from explorer.session import state
+from explorer.ui import controls
+from explorer.ui.markup import columns, heading, join, meter, pairs, token
+from explorer.ui.words import chance, count, say, shape, signed, verdict
 
 PHASES = {
     "batch": "1 Batch",

@@ -7,16 +7,18 @@ from markupsafe import Markup
 from core.attention import Attention
 from core.errors import InputError
 from core.sampling import Distribution, Sampler
-from core.tiny_questions import attend_tiny, next_character, peeking_head, write
+from core.tiny.questions import attend_tiny, next_character, peeking_head, write
 from core.training import Run
-from explorer import controls, jobs, ui
 from explorer.figures.chart import chart
 from explorer.figures.grids import grid
-from explorer.markup import columns, h, heading, join, strip, token
-from explorer.trainer import Training
+from explorer.runtime import jobs
+from explorer.runtime.trainer import Training
+from explorer.ui import component as ui
+from explorer.ui import controls
+from explorer.ui.markup import columns, h, heading, join, strip, token
+from explorer.ui.words import caption, count, percent, say, verdict
 from explorer.views.candidates import candidates
 from explorer.views.training import NAMES
-from explorer.words import caption, count, percent, say, verdict
 
 _WRITTEN = 120
 

@@ -6,13 +6,16 @@ from core.corpus import Corpus, read_corpus, read_text, ready_corpus
 from core.errors import InputError
 from core.limits import MAX_SEED, MAX_TRAINING_BYTES
 from core.training import MAX_SECONDS, MAX_STEPS, RANGES, Learner, Recipe, Run
-from explorer import controls, jobs, state, trainer, ui
 from explorer.figures.chart import chart
 from explorer.figures.charts import Line, lines
-from explorer.markup import columns, h, heading, join, stat, stats
-from explorer.trainer import Training
-from explorer.uploads import paste_or_upload
-from explorer.words import caption, say, term, verdict
+from explorer.runtime import jobs, trainer
+from explorer.runtime.trainer import Training
+from explorer.session import state
+from explorer.ui import component as ui
+from explorer.ui import controls
+from explorer.ui.markup import columns, h, heading, join, stat, stats
+from explorer.ui.uploads import paste_or_upload
+from explorer.ui.words import caption, say, term, verdict
 
 TEXTS = {
     "stories": "Little stories",

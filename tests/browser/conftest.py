@@ -5,9 +5,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from benchmarks.harness import Server, free_port, launch_browser, settle
-from core import hub
-from explorer.links import query
-from explorer.models import LESSON_MODELS
+from core.loading import hub
+from explorer.session.links import query
+from explorer.ui.models import LESSON_MODELS
 from tests.shared import SMOL
 
 

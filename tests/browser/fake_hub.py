@@ -5,8 +5,8 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from core import hub
 from core.catalog import GPT2
+from core.loading import hub
 
 
 class Handler(BaseHTTPRequestHandler):

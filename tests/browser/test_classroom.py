@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from benchmarks.harness import Server
-from explorer.lesson import STOPS
+from explorer.lessons.lesson import STOPS
 from explorer.site import PAGES
 from tests.shared import AWKWARD, TOO_LONG_FOR_A_LINK
 

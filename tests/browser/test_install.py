@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from benchmarks.harness import Server
-from core import hub
+from core.loading import hub
 from tests.shared import PYTHIA, ROOT
 
 

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import core
-from core import forward
 from core.catalog import BERT, GPT2
-from core.heads import mask_rule
 from core.leaks import counterpart, leak_test
+from core.network import forward
+from core.network.heads import mask_rule
 from tests.shared import CAT, PYTHIA, ROBOT, SMOL, load, plain_pass
 
 
@@ -55,7 +55,7 @@ def test_zeros_do_not_block(gpt):
 def test_a_long_text_s_slabs_add_up_to_the_whole(gpt, monkeypatch, mask):
     whole = core.attend(gpt, CAT, mask)
     weights = np.array([whole.weights(layer, None) for layer in range(12)])
-    monkeypatch.setattr("core.heads._SLAB_SCORES", 4 * 12 * 11)
+    monkeypatch.setattr("core.network.heads._SLAB_SCORES", 4 * 12 * 11)
     run = core.attend(gpt, CAT, mask)
     assert len(run.layers[0].slabs()) == 3
     np.testing.assert_allclose(run.weights(11, None), weights[11], atol=1e-5)

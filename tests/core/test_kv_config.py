@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from transformers import CONFIG_MAPPING, backbone_utils
 
 from core.errors import InputError
-from core.kv_config import MAX_LAYERS, read_config
+from core.kv.config import MAX_LAYERS, read_config
 from core.kv_memory import PRESETS, kv_cache_bytes
 
 LLAMA = PRESETS["Llama-3.1-8B"].config

@@ -14,7 +14,7 @@ from transformers import CONFIG_MAPPING, AutoConfig, DynamicCache
 from transformers.models.auto import modeling_auto
 
 from core.errors import InputError
-from core.kv_config import FAMILIES, KV_DATA, declares
+from core.kv.config import FAMILIES, KV_DATA, declares
 from core.kv_memory import cache_layout
 
 CAUSAL = modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES

@@ -6,10 +6,11 @@ import torch
 import transformers
 
 import core
-from core import forward, hub, kernels
 from core.catalog import BERT, CATALOG, GPT2, full_name
 from core.errors import DamagedError, ModelError
-from core.models import choose_device, estimate_bytes
+from core.loading import hub
+from core.loading.loader import choose_device, estimate_bytes
+from core.network import forward, kernels
 from tests.shared import CAT, FRANCE, PYTHIA, load, plain, plain_pass, tokenizer
 
 LONG = " ".join([CAT, "while rain fell on the old town, and nobody knew why."] * 6)

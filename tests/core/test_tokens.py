@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 import core
 from core.catalog import BERT, CATALOG, GPT2
-from core.labels import label_pieces
-from core.models import load_vocabulary
+from core.loading.loader import load_vocabulary
+from core.text.labels import label_pieces
 from tests.shared import AWKWARD, MODERN, PYTHIA, SMOL, load, text_of, tokenizer
 
 NAMES = GPT2.name, SMOL, BERT.name

@@ -7,7 +7,7 @@ import torch
 import core
 from core.corpus import READY_TEXTS, read_corpus, read_text, ready_corpus
 from core.sampling import Sampler
-from core.tiny_questions import attend_tiny, peeking_head, write
+from core.tiny.questions import attend_tiny, peeking_head, write
 from core.training import Recipe, Run, slow_step
 
 STORIES = ready_corpus("stories")

@@ -11,7 +11,7 @@ import pytest
 from benchmarks.harness import Server
 from benchmarks.in_class import lecture
 from benchmarks.student import Student
-from explorer.trainer import MAX_RUNNING
+from explorer.runtime.trainer import MAX_RUNNING
 from tests.shared import text_of
 
 

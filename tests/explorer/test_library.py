@@ -4,8 +4,8 @@ import weakref
 import pytest
 
 from core.catalog import CATALOG, GPT2
-from explorer import library
-from explorer.cli import OPTIONS
+from explorer.options import OPTIONS
+from explorer.runtime import library
 from tests.shared import PYTHIA
 
 

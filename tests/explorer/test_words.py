@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from explorer.markup import chip, h
-from explorer.words import chance, memory, ordinal, percent, say, small
+from explorer.ui.markup import chip, h
+from explorer.ui.words import chance, memory, ordinal, percent, say, small
 
 
 class Parsed(HTMLParser):

@@ -6,8 +6,8 @@ import torch
 
 from core.errors import BusyError
 from core.pauses import pause
-from explorer.memo import MISSING, Memo
-from explorer.worker import MAX_WAITING, Job, Rank, Worker
+from explorer.runtime.memo import MISSING, Memo
+from explorer.runtime.worker import MAX_WAITING, Job, Rank, Worker
 
 
 @pytest.fixture

@@ -11,11 +11,11 @@ import pytest
 import torch
 
 import core
-from core import hub
 from core.catalog import BERT, CATALOG, GPT2
 from core.kv_memory import PRESETS
-from explorer.check import Visitor
-from explorer.lesson import SHOWN, STOPS
+from core.loading import hub
+from explorer.lessons.lesson import SHOWN, STOPS
+from explorer.serve.check import Visitor
 from explorer.site import PAGES
 from tests.shared import AWKWARD, FRANCE, MODERN, PYTHIA, SMOL, text_of
 
@@ -147,8 +147,8 @@ def test_no_branch_is_recomputed(monkeypatch):
     )
     visit("decoding", text=prompt, **branches)
     visit("decoding", text=prompt, steps="262.f13")
-    monkeypatch.setattr("explorer.writer.Writer.look_ahead", lambda *_: False)
-    monkeypatch.setattr("core.forward._run", None)
+    monkeypatch.setattr("explorer.runtime.writer.Writer.look_ahead", lambda *_: False)
+    monkeypatch.setattr("core.network.forward._run", None)
     assert "whole branch" in visit("decoding", text=prompt, panel="branches", **branches).text
 
 

@@ -1,0 +1,1 @@
+"""Reading the shape of a KV cache from a config.json."""

@@ -1,0 +1,186 @@
+"""What a model is made of: its sizes, its design choices, and where its parameters are."""
+
+from collections import Counter
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+import torch
+from torch import nn
+
+from core.network.kernels import LINEAR_LAYERS
+from core.network.parts import Parts, is_attention, is_norm
+
+# Each part of the ledger, with the symbols that the sides of its tensors are read as, in order.
+_SYMBOLS = {
+    "Token embeddings": "VD",
+    "Positions": "CD",
+    "Segments": "D",
+    "Attention": "DK",
+    "Feed-forward": "DF",
+    "LayerNorm": "D",
+    "Output head": "DV",
+}
+SYMBOL_MEANINGS = {
+    "V": "vocabulary",
+    "C": "context",
+    "L": "layers",
+    "D": "width",
+    "F": "feed-forward width",
+    "K": "key/value heads × head size",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of the parameter ledger."""
+
+    part: str
+    formula: str
+    predicted: int  # the formula, worked with the model's sizes
+    counted: int  # the elements of its tensors
+    tensors: int
+
+
+@dataclass(frozen=True)
+class Anatomy:
+    sizes: dict[str, int]  # by the symbols of SYMBOL_MEANINGS
+    heads: int
+    kv_heads: int
+    learned_positions: bool
+    rotary: bool
+    norm: str  # "LayerNorm" or "RMSNorm"
+    norm_first: bool
+    segments: int
+    cross_attention: bool
+    biased: bool  # attention's matrices each come with a bias
+    tied: bool
+    ledger: tuple[Entry, ...]
+    parameters: int
+
+    @property
+    def layers(self) -> int:
+        return self.sizes["L"]
+
+    @property
+    def width(self) -> int:
+        return self.sizes["D"]
+
+    @property
+    def inner_width(self) -> int:
+        """Of the feed-forward network."""
+        return self.sizes["F"]
+
+    @property
+    def vocabulary(self) -> int:
+        return self.sizes["V"]
+
+
+def examine(network: Any, context: int) -> Anatomy:
+    """Read a network as transformers loaded it. Packed layers are no longer parameters."""
+    config, parts = network.config, Parts.of(network)
+    width, heads = config.hidden_size, config.num_attention_heads
+    kv_heads = getattr(config, "num_key_value_heads", None) or heads
+    inner = [getattr(config, name, None) for name in ("intermediate_size", "n_inner", "ffn_dim")]
+    sizes = {
+        "V": config.vocab_size,
+        "C": context,
+        "L": len(parts.blocks),
+        "D": width,
+        "F": next(filter(None, inner), 4 * width),
+        "K": kv_heads * (getattr(config, "head_dim", None) or width // heads),
+    }
+    names = [name.lower() for name, _ in network.named_modules()]
+    norm = type(next(filter(is_norm, network.modules()), None)).__name__
+    tensors = _sort_tensors(network, parts)
+    return Anatomy(
+        sizes=sizes,
+        heads=heads,
+        kv_heads=kv_heads,
+        learned_positions=parts.positions is not None,
+        rotary=any("rotary" in name for name in names),
+        norm="RMSNorm" if "RMS" in norm else "LayerNorm",
+        norm_first=_norm_comes_first(network, parts.blocks[-1]),
+        segments=sum(shape[0] for _, shape in tensors["Segments"]),
+        cross_attention=any("cross" in name for name in names),
+        biased=any(len(shape) == 1 for _, shape in tensors["Attention"]),
+        tied=network.get_output_embeddings().weight is parts.embedding.weight,
+        ledger=tuple(_entry(part, found, sizes) for part, found in tensors.items()),
+        parameters=network.num_parameters(),
+    )
+
+
+def _norm_comes_first(network: Any, block: nn.Module) -> bool:
+    """Whether a block normalises before its first matrix, seen by running it."""
+    order: list[bool] = []
+    hooks = [
+        module.register_forward_pre_hook(lambda called, _: order.append(is_norm(called)))
+        for module in block.modules()
+        if is_norm(module) or isinstance(module, LINEAR_LAYERS)
+    ]
+    with torch.inference_mode():
+        network.base_model(input_ids=torch.tensor([[1]]))
+    for hook in hooks:
+        hook.remove()
+    return order[0]
+
+
+def _sort_tensors(network: Any, parts: Parts) -> dict[str, list[tuple[int | None, torch.Size]]]:
+    """The layer and shape of every parameter, by part. A tied tensor is counted where first met."""
+    layer_of = {m: layer for layer, block in enumerate(parts.blocks) for m in block.modules()}
+    in_attention = {m for top in network.modules() if is_attention(top) for m in top.modules()}
+    found: dict[str, list[tuple[int | None, torch.Size]]] = {part: [] for part in _SYMBOLS}
+    for name, tensor in network.named_parameters():
+        module = network.get_submodule(name.rpartition(".")[0])
+        if module is parts.embedding:
+            part = "Token embeddings"
+        elif isinstance(module, nn.Embedding):
+            part = "Positions" if module is parts.positions else "Segments"
+        elif not name.startswith(network.base_model_prefix + "."):
+            part = "Output head"
+        elif is_norm(module):
+            part = "LayerNorm"
+        elif module in layer_of:
+            part = "Attention" if module in in_attention else "Feed-forward"
+        else:
+            part = "Token embeddings"  # a projection between the table and the blocks
+        found[part].append((layer_of.get(module), tensor.shape))
+    return found
+
+
+def _entry(part: str, tensors: list[tuple[int | None, torch.Size]], sizes: dict[str, int]) -> Entry:
+    """Write the tensors' shapes as a polynomial in the model's sizes, such as L·(4D² + 4D)."""
+    terms: dict[int | None, Counter[str]] = {layer: Counter() for layer in range(sizes["L"])}
+    terms[None] = Counter()
+    for layer, shape in tensors:
+        # In the table of positions, rows are C and columns are D even if the two are equal.
+        symbols = _SYMBOLS[part] if part == "Positions" else [_SYMBOLS[part]] * len(shape)
+        sides = [_as_symbol(side, s, sizes) for side, s in zip(shape, symbols, strict=True)]
+        monomial = "".join(sorted(symbol for _, symbol in sides))
+        terms[layer][monomial] += prod(times for times, _ in sides)
+    every_layer, once = terms[sizes["L"] - 1], sum(terms.values(), Counter[str]())
+    once.subtract({symbols: times * sizes["L"] for symbols, times in every_layer.items()})
+
+    def value(polynomial: Counter[str]) -> int:
+        return sum(n * prod(sizes[s] for s in symbols) for symbols, n in polynomial.items())
+
+    written = filter(None, [f"L·({_write(every_layer)})" if every_layer else "", _write(once)])
+    predicted = sizes["L"] * value(every_layer) + value(once)
+    counted = sum(shape.numel() for _, shape in tensors)
+    formula = " + ".join(written).replace("+ -", "− ") or "none"
+    return Entry(part, formula, predicted, counted, len(tensors))
+
+
+def _as_symbol(side: int, symbols: str, sizes: dict[str, int]) -> tuple[int, str]:
+    """A tensor's side as a small multiple of a size: 2,304 is (3, "D"). Else it stays a number."""
+    matches = ((times, s) for times in (1, 2, 3) for s in symbols if times * sizes[s] == side)
+    return next(matches, (side, ""))
+
+
+def _write(polynomial: Counter[str]) -> str:
+    ordered = sorted(polynomial.items(), key=lambda term: (-len(term[0]), term[0]))
+    return " + ".join(
+        ("" if times == 1 and symbols else str(times)) + "·".join(symbols).replace("D·D", "D²")
+        for symbols, times in ordered
+        if times
+    )

@@ -1,0 +1,126 @@
+"""Text to token ids and readable labels, and the limits on input."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from transformers.convert_slow_tokenizer import bytes_to_unicode
+
+from core.errors import InputError
+from core.limits import MAX_TEXT_CHARS
+from core.text.labels import label_pieces, readable
+
+Ids = tuple[int, ...]
+_BYTE_OF = {char: byte for byte, char in bytes_to_unicode().items()}
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A run of tokens. Each field has one entry a token."""
+
+    ids: Ids
+    labels: tuple[str, ...]
+    kinds: tuple[str, ...]  # "text", "special", "unknown", or "partial" for a part of a character
+    spans: tuple[tuple[int, int], ...] = ()  # the characters that it came from, if it was typed
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def covering(self, start: int, end: int) -> list[int]:
+        """The positions of the tokens that overlap characters `start` to `end` of the text."""
+        return [at for at, (a, b) in enumerate(self.spans) if a < end and start < b]
+
+
+class Vocabulary:
+    """A model's tokenizer and context length: all that is known of it without its weights."""
+
+    def __init__(self, title: str, tokenizer: Any, context: int, limit: int | None = None) -> None:
+        self.title, self.context = title, context
+        self.limit = min(context, limit or context)
+        self.size: int = len(tokenizer)  # the model's own tables may have spare rows
+        self.mask_id: int | None = tokenizer.mask_token_id
+        self._unknown = tokenizer.unk_token_id if tokenizer.unk_token != tokenizer.eos_token else -1
+        self._backend = tokenizer.backend_tokenizer
+        self._backend.no_truncation()
+        self._backend.no_padding()
+        self._added = self._backend.get_added_tokens_decoder()
+        self._byte_level = "ByteLevel" in repr(self._backend.decoder)
+        self.scheme: str = "byte-level " * self._byte_level + type(self._backend.model).__name__
+        self._joiner = "##" if self.scheme == "WordPiece" else None
+
+    def tokenize(self, text: str) -> Tokens:
+        """The tokens that the model reads for `text`, with any that its tokenizer adds."""
+        if not text:
+            raise InputError("Type a few words to begin.")
+        encoding = self._encode(text, add_special_tokens=True)
+        if all(encoding.special_tokens_mask):
+            raise InputError(
+                f"Nothing is left: {self.title}'s tokenizer drops spaces and invisible "
+                "characters. Type a word."
+            )
+        if len(encoding) > self.limit:
+            reader = self.title if self.limit == self.context else "GPT Explorer"
+            raise InputError(
+                f"This text is {len(encoding):,} tokens long, and {reader} reads at most "
+                f"{self.limit:,}. Shorten it."
+            )
+        return self.spell(encoding.ids, tuple(encoding.offsets))
+
+    def word(self, text: str) -> Tokens:
+        """The tokens of a word or phrase by itself, with nothing added."""
+        ids = self._encode(text, add_special_tokens=False).ids
+        if not ids:
+            raise InputError("Type a word.")
+        return self.spell(ids)
+
+    def spell(self, ids: Sequence[int], spans: tuple[tuple[int, int], ...] = ()) -> Tokens:
+        """Labels for tokens that follow one another."""
+        labels, partial = label_pieces([self._piece(token) for token in ids])
+        kinds = tuple(map(self._kind, ids, partial))
+        return Tokens(tuple(ids), tuple(labels), kinds, spans)
+
+    def label(self, token: int) -> str:
+        """The label of one token by itself."""
+        return label_pieces([self._piece(token)])[0][0]
+
+    def text(self, ids: Sequence[int]) -> str:
+        """A causal model's tokens as running text."""
+        return readable(b"".join(map(self._piece, ids)))
+
+    def is_whole_text(self, token: int) -> bool:
+        """Whether `text` gives this token exactly, so that it could be typed."""
+        return self.text([token]).encode() == self._piece(token)
+
+    def _encode(self, text: str, add_special_tokens: bool) -> Any:
+        check_length(text)
+        if re.search("[\ud800-\udfff]", text):
+            raise InputError("This text holds half of a character (a lone surrogate). Retype it.")
+        return self._backend.encode(text, add_special_tokens=add_special_tokens)
+
+    def _kind(self, token: int, partial: bool) -> str:
+        if token == self._unknown:
+            return "unknown"
+        if token in self._added and self._added[token].special:
+            return "special"
+        return "partial" if partial else "text"
+
+    def _piece(self, token: int) -> bytes:
+        """The bytes that a token stands for, in place of its tokenizer's inner spelling."""
+        spelling: str | None = self._backend.id_to_token(token)
+        if not spelling:  # some output layers are padded to a round size
+            return f"‹unused-{token}›".encode()
+        if token in self._added:
+            return spelling.encode()
+        if self._byte_level:
+            return bytes(_BYTE_OF[char] for char in spelling)
+        if self._joiner:
+            return re.sub(f"^{self._joiner}(?=.)", "…", spelling).encode()
+        if byte := re.fullmatch("<0x([0-9A-F]{2})>", spelling):
+            return bytes.fromhex(byte[1])
+        return spelling.replace("▁", " ").encode()
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_TEXT_CHARS:
+        raise InputError(f"This text is over {MAX_TEXT_CHARS:,} characters long. Shorten it.")

@@ -1,0 +1,1 @@
+"""Work that all visitors share: the worker, its results, loaded models and training runs."""

@@ -1,0 +1,106 @@
+"""The models in memory: fetched and loaded in the background, and kept within a budget."""
+
+import ctypes
+import gc
+import logging
+import sys
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from time import monotonic
+
+from core.catalog import GPT2, Listing
+from core.errors import DamagedError, InputError, ModelError
+from core.limits import MAX_SERVED_TOKENS
+from core.loading import hub
+from core.loading.loader import estimate_bytes, load_model, load_vocabulary
+from core.network.model import Model
+from core.text.tokens import Vocabulary
+from explorer.options import OPTIONS
+from explorer.runtime.memo import MEMO
+
+
+@dataclass(eq=False)
+class Loan:
+    """One model on its way into memory, or there."""
+
+    listing: Listing
+    vocabulary: Vocabulary | None = None
+    model: Model | None = None
+    error: InputError | None = None
+    downloaded: tuple[int, int] | None = None  # bytes done and in all, while it downloads
+    nbytes: int = 0
+    used: float = field(default_factory=monotonic)
+    ended: threading.Event = field(default_factory=threading.Event)
+
+
+_loans: dict[str, Loan] = {}
+_lock = threading.Lock()
+_one_at_a_time = threading.Lock()  # transformers changes global settings while it builds a model
+
+
+def borrow(listing: Listing, retry: bool = False) -> Loan:
+    """Start loading a model, unless that has been done. `retry` starts again after a failure."""
+    with _lock:
+        loan = _loans.get(listing.name)
+        if loan is None or (retry and loan.error):
+            damaged = loan is not None and isinstance(loan.error, DamagedError)
+            loan = _loans[listing.name] = Loan(listing)
+            threading.Thread(target=_load, args=[loan, damaged], daemon=True).start()
+        loan.used = monotonic()
+        return loan
+
+
+def on_its_way(listing: Listing) -> bool:
+    return listing.name in _loans or hub.is_downloaded(listing.source)
+
+
+def preload() -> None:
+    borrow(GPT2)
+
+
+def _load(loan: Loan, afresh: bool) -> None:
+    source = loan.listing.source
+    try:
+        hub.fetch_config(source, afresh)
+        with _one_at_a_time:
+            loan.vocabulary = load_vocabulary(source, MAX_SERVED_TOKENS)
+            nbytes = estimate_bytes(source)
+        if nbytes > OPTIONS.memory_bytes:
+            raise ModelError(
+                f"{loan.listing.title} needs {nbytes / 1e9:.1f} GB of memory, and this server "
+                f"allows {OPTIONS.memory_bytes / 1e9:g} GB. Start it with a larger --memory."
+            )
+        hub.fetch_weights(source, lambda *now: setattr(loan, "downloaded", now), afresh)
+        loan.downloaded = None
+        with _one_at_a_time:
+            _make_room(nbytes)
+            model = load_model(source, OPTIONS.device, loan.vocabulary)
+            loan.nbytes = nbytes
+            _release_memory()
+        loan.model = model
+    except InputError as error:
+        loan.error = error
+    except Exception:
+        logging.getLogger(__name__).exception("Loading %s failed", source)
+        loan.error = ModelError(
+            f"{loan.listing.title} could not be loaded. The server's log says why."
+        )
+    loan.ended.set()
+
+
+def _make_room(nbytes: int) -> None:
+    with _lock:
+        loaded = sorted((loan for loan in _loans.values() if loan.nbytes), key=lambda x: x.used)
+        while sum(loan.nbytes for loan in loaded) + nbytes > OPTIONS.memory_bytes:
+            del _loans[loaded.pop(0).listing.name]
+            MEMO.clear()  # its keys would keep the model alive
+    gc.collect()
+
+
+def _release_memory() -> None:
+    """Hand the unpacked weights back to the system: glibc would keep them for this thread."""
+    gc.collect()
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)

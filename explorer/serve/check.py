@@ -1,0 +1,85 @@
+"""`gpt-explorer check`: fetch the lesson's models, then run every stop and page."""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Mapping
+from html import unescape
+from pathlib import Path
+from typing import Any
+
+from streamlit.testing.v1 import AppTest
+
+from core.catalog import CATALOG
+from core.errors import DamagedError
+from explorer.lessons.lesson import SHOWN, STOPS
+from explorer.runtime import library
+from explorer.site import PAGES
+from explorer.ui.models import LESSON_MODELS
+from explorer.ui.words import decimal_size
+
+
+class Visitor:
+    """The real app's script, run for one address."""
+
+    def __init__(self, page: str, settings: Mapping[str, Any]) -> None:
+        self.app = AppTest.from_file(Path(__file__).with_name("script.py"), default_timeout=600)
+        self.app.query_params["text"] = ""  # a first, empty run makes the pages' addresses known
+        self.app.run().query_params.clear()
+        del self.app.session_state["visit"]
+        self.app.query_params.update({name: str(value) for name, value in settings.items()})
+        self.app.switch_page(str(PAGES[page].script)).run()
+        blocks = (json.loads(block.proto.json) for block in self.app.get("bidi_component"))
+        self.html = "".join(block.get("html", "") for block in blocks)
+
+    @property
+    def problems(self) -> list[str]:
+        """What the page says in place of a picture."""
+        found = re.findall(r'<div class="message"[^>]*><p>(.*?)</p>', self.html, re.DOTALL)
+        return [*map(unescape, found), *(error.message for error in self.app.exception)]
+
+
+def check() -> bool:
+    logging.getLogger("streamlit.runtime.scriptrunner_utils.script_run_context").disabled = True
+    problems = next(filter(None, map(_fetch, LESSON_MODELS)), [])
+    visits: dict[str, tuple[str, dict[str, str]]] = {
+        page.title: (path, {}) for path, page in PAGES.items()
+    }
+    for stop in STOPS.values():
+        visits[f"Lesson: {stop.title}"] = (
+            stop.page,
+            {"lesson": stop.id, "answers": f"{stop.id}.{SHOWN}"},
+        )
+    for title, (page, settings) in visits.items() if not problems else ():
+        _progress(title)
+        problems += [f"{title}: {problem}" for problem in Visitor(page, settings).problems]
+    _progress("")
+    if problems:
+        print("\nNot ready:", *dict.fromkeys(problems), sep="\n  ")
+    else:
+        print(
+            f"\nReady: all {len(PAGES)} pages and {len(STOPS)} lesson stops ran. No network "
+            "is needed now."
+        )
+    return not problems
+
+
+def _fetch(name: str) -> list[str]:
+    loan = library.borrow(CATALOG[name])
+    for retry in (False, True):  # the second try replaces a damaged file
+        loan = library.borrow(CATALOG[name], retry=retry and isinstance(loan.error, DamagedError))
+        while not loan.ended.wait(0.5):
+            now = loan.downloaded
+            _progress(
+                f"{loan.listing.title}: "
+                + (" of ".join(map(decimal_size, now)) if now else "loading")
+            )
+    _progress("")
+    print(f"{loan.listing.title}: {'failed' if loan.error else 'loaded'}", flush=True)
+    return [str(loan.error)] if loan.error else []
+
+
+def _progress(line: str) -> None:
+    """Overwrite one line of the terminal."""
+    print(f"\r{line:<70.70}\r", end="", file=sys.stderr, flush=True)

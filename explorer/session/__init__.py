@@ -1,0 +1,1 @@
+"""One visitor's state: typed settings, commands and links."""

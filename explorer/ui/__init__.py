@@ -1,0 +1,1 @@
+"""What every page is made of: the component, controls, markup, glossary and header."""

@@ -1,0 +1,152 @@
+"""Small pieces of HTML. Whatever is not already Markup is escaped, so a user's text stays text."""
+
+import html
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup, escape
+
+from core.text.labels import SPACE
+
+if TYPE_CHECKING:
+    from core.text.tokens import Tokens
+
+NOTHING = Markup()
+_KIND_HELP = {
+    "special": "A special token: a signal to the model, not ordinary text",
+    "unknown": "This is not in the model's vocabulary",
+    "partial": "One piece of a character",
+}
+
+
+def h(tag: str, /, *children: Any, **attributes: Any) -> Markup:
+    """An element: `h("p.note", "Hello", id="x")`. A child may be a list; None is left out."""
+    name, *classes = tag.split(".")
+    opening = f'{name} class="{" ".join(classes).strip()}"' if classes else name
+    for key, value in attributes.items():
+        if value is not None and value is not False:
+            written = "" if value is True else _attribute(value)
+            opening += f" {key.rstrip('_').replace('_', '-')}='{written}'"
+    return Markup(
+        f"<{opening}>" if name in ("input", "img") else f"<{opening}>{_join(children)}</{name}>"
+    )
+
+
+def _attribute(value: Any) -> str:
+    if isinstance(value, dict | list):
+        value = json.dumps(value, separators=(",", ":"), allow_nan=False)
+    return html.escape(str(value), quote=False).replace("'", "&#39;")  # JSON keeps its " short
+
+
+def _join(children: Iterable[Any]) -> str:
+    parts: list[str] = []
+    for child in children:
+        if type(child) is Markup:
+            parts.append(child)
+        elif child is None or child is False:
+            continue
+        else:
+            parts.append(escape(child) if isinstance(child, str | int | float) else _join(child))
+    return "".join(parts)
+
+
+def join(*children: Any) -> Markup:
+    return Markup(_join(children))
+
+
+def chip(
+    label: str,
+    style: str = "",
+    *,
+    under: Any = None,
+    shade: float | None = None,
+    sets: Mapping[str, Any] | None = None,
+    title: str | None = None,
+) -> Markup:
+    """A token. `shade` tints it from 0 to 1; with `sets` it is a button that changes settings."""
+    text = Markup(str(escape(label)).replace(SPACE, f"<i>{SPACE}</i>"))
+    return h(
+        f"{'button' if sets else 'span'}.chip.{style}",
+        h("bdi", text, dir="ltr"),
+        None if under is None else h("small", under),
+        style=None if shade is None else f"--shade:{shade:.2f}",
+        data_set=sets and dict(sets),
+        aria_pressed=sets and ("true" if "selected" in style else None),
+        title=title,
+    )
+
+
+def token(tokens: "Tokens", at: int, style: str = "", **options: Any) -> Markup:
+    kind = tokens.kinds[at]
+    options.setdefault("title", _KIND_HELP.get(kind))
+    return chip(tokens.labels[at], f"{style} {kind}" if kind != "text" else style, **options)
+
+
+def strip(chips: Iterable[Markup], label: str, style: str = "") -> Markup:
+    """Chips in token order. Arrow keys move between those that are buttons."""
+    return h(f"div.strip.{style}", chips, role="group", aria_label=label, tabindex=0)
+
+
+def pick_token(tokens: "Tokens", name: str, selected: int, label: str, style: str = "") -> Markup:
+    chips = (
+        token(tokens, at, "selected" * (at == selected), sets={name: at})
+        for at in range(len(tokens))
+    )
+    return strip(chips, label, style)
+
+
+def meter(label: Markup, share: float, text: str, style: str = "") -> Markup:
+    """A label, a bar from 0 to 1, and the number in words."""
+    bar = h("span.bar", style=f"--share:{share:.3f}")
+    return h(f"div.meter.{style}", h("span", label), bar, h("span.value", text))
+
+
+def stats(*figures: Markup, style: str = "") -> Markup:
+    return h(f"div.stats.{style}", figures)
+
+
+def stat(value: Any, label: Any) -> Markup:
+    return h("div.stat", h("b", value), h("span", label))
+
+
+def more(count: int, what: str = "more") -> Markup | None:
+    """What stands in for the rest of a list, if there is any."""
+    return h("span.more", f"{count:,} {what}") if count > 0 else None
+
+
+def heading(*text: Any, style: str = "") -> Markup:
+    return h(f"h2.{style}", *text)
+
+
+def columns(*cells: Any, style: str = "even", id: str | None = None) -> Markup:
+    return h(f"div.columns.{style}", (h("div", cell) for cell in cells if cell), id=id)
+
+
+def table(
+    title: str, head: Sequence[Any], rows: Iterable[Sequence[Any]], style: str = ""
+) -> Markup:
+    """A table that can be saved as CSV."""
+    body = (h("tr", h("th", row[0], scope="row"), (h("td", x) for x in row[1:])) for row in rows)
+    content = h("thead", h("tr", (h("th", x, scope="col") for x in head))), h("tbody", body)
+    return h(
+        f"figure.table.{style}",
+        h("div.scroll", h("table", content), tabindex=0, role="group", aria_label=title),
+        h("div.exports", h("button", "CSV", data_export="csv", aria_label=f"CSV of {title}")),
+        data_name=title,
+    )
+
+
+def pairs(inputs: list[Markup], targets: list[Markup], id: str | None = None) -> Markup:
+    """Inputs above their targets."""
+    stacked = (h("div", pair) for pair in zip(inputs, targets, strict=True))
+    names = h("div.names", h("span", "input"), h("span", "target"))
+    return h(
+        "div.pairs.scroll",
+        names,
+        stacked,
+        id=id,
+        tabindex=0,
+        role="group",
+        aria_label="Inputs above their targets",
+    )
