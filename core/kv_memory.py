@@ -9,6 +9,7 @@ from typing import Any
 
 from core.errors import InputError
 from core.kv.config import FAMILIES, KV_DATA, MAX_LAYERS, decoder_config, whole_number
+from core.kv.config import UnknownFamilyError as UnknownFamilyError
 from core.kv.layers import Factors, LayerGroup, State, head_group, read_layers
 
 DTYPE_BYTES: Mapping[str, int] = MappingProxyType(

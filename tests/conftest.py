@@ -1,18 +1,63 @@
+"""The two tiers of tests, and the two models that the quick tier may use."""
+
 import pytest
 from hypothesis import settings
 
-from core.catalog import BERT, GPT2
-from tests.shared import load
+from core.catalog import BERT, CATALOG, GPT2, full_name
+from core.loading import hub
+from tests import shared
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+SLOW_MODELS = CATALOG.keys() - {GPT2.name, BERT.name}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--all", action="store_true", help="run the slow tests too; add -m slow for them alone"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        slow = [item for item in items if item.get_closest_marker("slow")]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if item not in slow]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def slow_models_asked_for(pytestconfig):
+    """In the quick tier, asking for the files of a slow model is an error, and is noted here."""
+    fetch_config, asked = hub.fetch_config, []
+
+    def guarded(source, *args, **kwargs):
+        if full_name(source) in SLOW_MODELS:
+            asked.append(source)
+            raise RuntimeError(f"{source} is for tests that are marked slow.")
+        return fetch_config(source, *args, **kwargs)
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not pytestconfig.getoption("--all"):
+            patch.setattr(hub, "fetch_config", guarded)
+        yield asked
+
+
+@pytest.fixture(autouse=True)
+def only_quick_models(slow_models_asked_for):
+    """Fail the test even if the app caught that error, or met it on another thread."""
+    yield
+    names = ", ".join(set(slow_models_asked_for))
+    slow_models_asked_for.clear()
+    if names:
+        pytest.fail(f"This test needs {names}. Mark it with @pytest.mark.slow.")
+
 
 @pytest.fixture
 def gpt():
-    return load(GPT2.name)
+    return shared.load(GPT2.name)
 
 
 @pytest.fixture
 def bert():
-    return load(BERT.name)
+    return shared.load(BERT.name)

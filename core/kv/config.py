@@ -36,6 +36,17 @@ _REQUIRED = ("num_hidden_layers", "num_attention_heads", "hidden_size")
 _OPTIONAL = ("num_key_value_heads", "head_dim")
 
 
+class UnknownFamilyError(InputError):
+    """transformers does not know the config's family, so its cache cannot be sized for certain.
+
+    `sizes` holds whichever of layers, heads, kv_heads, head_size and window the config gives.
+    """
+
+    def __init__(self, message: str, sizes: dict[str, int]) -> None:
+        super().__init__(message)
+        self.sizes = sizes
+
+
 def read_config(data: bytes | str) -> dict[str, Any]:
     """The fields of a pasted or uploaded config.json."""
     if len(data) > MAX_CONFIG_BYTES:

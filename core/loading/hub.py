@@ -3,11 +3,12 @@
 import fnmatch
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import psutil
 from huggingface_hub import (
     get_hf_file_metadata,
     hf_hub_download,
@@ -67,6 +68,14 @@ def download_bytes(source: str) -> int:
     )
     with _explained(source):
         return sum(get_hf_file_metadata(hf_hub_url(source, name)).size or 0 for name in names)
+
+
+def abandon_downloads() -> None:
+    """Remove the unfinished files that this process is writing. Call it just before exiting."""
+    for file in psutil.Process().open_files():
+        if file.path.endswith(".incomplete"):
+            with suppress(OSError):  # Windows keeps an open file: the next start removes it
+                Path(file.path).unlink()
 
 
 def _shards(index: Path) -> list[str]:

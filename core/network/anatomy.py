@@ -1,5 +1,6 @@
 """What a model is made of: its sizes, its design choices, and where its parameters are."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from math import prod
@@ -21,6 +22,7 @@ _SYMBOLS = {
     "LayerNorm": "D",
     "Output head": "DV",
 }
+_QUERY_NORM = re.compile(r"\.(q|qk|query)_(layer_?norm|norm|ln)$")
 SYMBOL_MEANINGS = {
     "V": "vocabulary",
     "C": "context",
@@ -50,8 +52,13 @@ class Anatomy:
     learned_positions: bool
     rotary: bool
     norm: str  # "LayerNorm" or "RMSNorm"
-    norm_first: bool
-    segments: int
+    norm_first: bool  # a block normalises before attention, not after it
+    norm_scale: bool  # the norms multiply by a learned scale
+    norm_shift: bool  # the norms add a learned shift
+    qk_norm: bool  # queries and keys are normalised before they are multiplied
+    gated: bool  # the feed-forward network multiplies two projections together
+    experts: int  # feed-forward networks in a layer that is a mixture of experts; else 0
+    segments: int  # rows in the table of segments: BERT has 2, RoBERTa 1, GPT none
     cross_attention: bool
     biased: bool  # attention's matrices each come with a bias
     tied: bool
@@ -81,17 +88,17 @@ def examine(network: Any, context: int) -> Anatomy:
     config, parts = network.config, Parts.of(network)
     width, heads = config.hidden_size, config.num_attention_heads
     kv_heads = getattr(config, "num_key_value_heads", None) or heads
-    inner = [getattr(config, name, None) for name in ("intermediate_size", "n_inner", "ffn_dim")]
+    experts, matrices = _feed_forward(parts)
     sizes = {
         "V": config.vocab_size,
         "C": context,
         "L": len(parts.blocks),
         "D": width,
-        "F": next(filter(None, inner), 4 * width),
+        "F": min(matrices) // width,
         "K": kv_heads * (getattr(config, "head_dim", None) or width // heads),
     }
     names = [name.lower() for name, _ in network.named_modules()]
-    norm = type(next(filter(is_norm, network.modules()), None)).__name__
+    norm = [module for module in parts.blocks[-1].modules() if is_norm(module)][-1]
     tensors = _sort_tensors(network, parts)
     return Anatomy(
         sizes=sizes,
@@ -99,8 +106,15 @@ def examine(network: Any, context: int) -> Anatomy:
         kv_heads=kv_heads,
         learned_positions=parts.positions is not None,
         rotary=any("rotary" in name for name in names),
-        norm="RMSNorm" if "RMS" in norm else "LayerNorm",
+        norm="RMSNorm" if "RMS" in type(norm).__name__ else "LayerNorm",
         norm_first=_norm_comes_first(network, parts.blocks[-1]),
+        norm_scale=getattr(norm, "weight", None) is not None,
+        norm_shift=getattr(norm, "bias", None) is not None,
+        qk_norm=any(
+            is_norm(module) and _QUERY_NORM.search(name) for name, module in network.named_modules()
+        ),
+        gated=sum(matrices) == 3 * min(matrices),  # two matrices lead up, and one leads down
+        experts=experts,
         segments=sum(shape[0] for _, shape in tensors["Segments"]),
         cross_attention=any("cross" in name for name in names),
         biased=any(len(shape) == 1 for _, shape in tensors["Attention"]),
@@ -108,6 +122,21 @@ def examine(network: Any, context: int) -> Anatomy:
         ledger=tuple(_entry(part, found, sizes) for part, found in tensors.items()),
         parameters=network.num_parameters(),
     )
+
+
+def _feed_forward(parts: Parts) -> tuple[int, list[int]]:
+    """The count of experts, and the elements in each matrix of one feed-forward network."""
+    for block in reversed(parts.blocks):
+        for name, module in block.named_modules():
+            if name.rpartition(".")[2] != "experts":
+                continue
+            if isinstance(module, nn.ModuleList):
+                return len(module), [p.numel() for p in module[0].parameters() if p.ndim == 2]
+            stacks = [p for p in module.parameters() if p.ndim == 3]  # (expert, out, in)
+            return len(stacks[0]), [stack[0].numel() for stack in stacks]
+    block = parts.blocks[-1]
+    in_attention = {p for top in block.modules() if is_attention(top) for p in top.parameters()}
+    return 0, [p.numel() for p in block.parameters() if p.ndim == 2 and p not in in_attention]
 
 
 def _norm_comes_first(network: Any, block: nn.Module) -> bool:

@@ -1,7 +1,7 @@
 """From a token's bytes to a label that a person can read."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 SPACE = "␣"
@@ -35,19 +35,42 @@ def label_pieces(pieces: Sequence[bytes]) -> tuple[list[str], list[bool]]:
     A character that spans several tokens appears in each, numbered: `🍕[1/3]`. Bytes that make
     no character appear in hexadecimal: `‹F0›`.
     """
-    owners = [index for index, piece in enumerate(pieces) for _ in piece]
     labels, partial = [""] * len(pieces), [False] * len(pieces)
-    start = 0
-    for char in b"".join(pieces).decode(errors="surrogateescape"):
-        end = start + len(char.encode(errors="surrogateescape"))
-        sharers = [owner for owner, _ in groupby(owners[start:end])]
+    for char, sharers in _characters(pieces):
         for part, owner in enumerate(sharers, 1):
             labels[owner] += _visible(char, alone=not labels[owner])
             if len(sharers) > 1:
                 labels[owner] += f"[{part}/{len(sharers)}]"
             partial[owner] |= len(sharers) > 1 or _is_stray_byte(char)
-        start = end
     return labels, partial
+
+
+def prose_pieces(pieces: Sequence[bytes]) -> list[str]:
+    """Running text, cut into one string for each token's bytes in `pieces`.
+
+    A character goes to the token that completes it, so a token may get the empty string. Spaces
+    and line breaks stay themselves. Bytes that make no character appear in hexadecimal: `‹D8›`.
+    """
+    texts = [""] * len(pieces)
+    for char, sharers in _characters(pieces):
+        texts[sharers[-1]] += _visible(char, alone=False) if _needs_a_name(char) else char
+    return texts
+
+
+def _needs_a_name(char: str) -> bool:
+    """Joiners and marks of direction are left alone: Persian, Hebrew and emoji are made of them."""
+    is_control = unicodedata.category(char) == "Cc" and char not in "\n\r\t"
+    return is_control or _is_stray_byte(char)
+
+
+def _characters(pieces: Sequence[bytes]) -> Iterator[tuple[str, list[int]]]:
+    """Each character that the pieces spell, with the indices of the pieces that hold its bytes."""
+    owners = [index for index, piece in enumerate(pieces) for _ in piece]
+    start = 0
+    for char in b"".join(pieces).decode(errors="surrogateescape"):
+        end = start + len(char.encode(errors="surrogateescape"))
+        yield char, [owner for owner, _ in groupby(owners[start:end])]
+        start = end
 
 
 def readable(data: bytes) -> str:

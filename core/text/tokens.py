@@ -9,7 +9,7 @@ from transformers.convert_slow_tokenizer import bytes_to_unicode
 
 from core.errors import InputError
 from core.limits import MAX_TEXT_CHARS
-from core.text.labels import label_pieces, readable
+from core.text.labels import label_pieces, prose_pieces, readable
 
 Ids = tuple[int, ...]
 _BYTE_OF = {char: byte for byte, char in bytes_to_unicode().items()}
@@ -87,6 +87,13 @@ class Vocabulary:
     def text(self, ids: Sequence[int]) -> str:
         """A causal model's tokens as running text."""
         return readable(b"".join(map(self._piece, ids)))
+
+    def prose(self, ids: Sequence[int]) -> list[str]:
+        """A causal model's tokens as running text, with one string for each of `ids`.
+
+        A character that spans several tokens goes to the last of them, and the others get "".
+        """
+        return prose_pieces([self._piece(token) for token in ids])
 
     def is_whole_text(self, token: int) -> bool:
         """Whether `text` gives this token exactly, so that it could be typed."""

@@ -21,7 +21,7 @@ from explorer.runtime.memo import MEMO
 
 
 @dataclass(eq=False)
-class Loan:
+class Loading:
     """One model on its way into memory, or there."""
 
     listing: Listing
@@ -34,66 +34,68 @@ class Loan:
     ended: threading.Event = field(default_factory=threading.Event)
 
 
-_loans: dict[str, Loan] = {}
+_loadings: dict[str, Loading] = {}
 _lock = threading.Lock()
 _one_at_a_time = threading.Lock()  # transformers changes global settings while it builds a model
 
 
-def borrow(listing: Listing, retry: bool = False) -> Loan:
+def load(listing: Listing, retry: bool = False) -> Loading:
     """Start loading a model, unless that has been done. `retry` starts again after a failure."""
     with _lock:
-        loan = _loans.get(listing.name)
-        if loan is None or (retry and loan.error):
-            damaged = loan is not None and isinstance(loan.error, DamagedError)
-            loan = _loans[listing.name] = Loan(listing)
-            threading.Thread(target=_load, args=[loan, damaged], daemon=True).start()
-        loan.used = monotonic()
-        return loan
+        loading = _loadings.get(listing.name)
+        if loading is None or (retry and loading.error):
+            damaged = loading is not None and isinstance(loading.error, DamagedError)
+            loading = _loadings[listing.name] = Loading(listing)
+            threading.Thread(target=_fetch_and_load, args=[loading, damaged], daemon=True).start()
+        loading.used = monotonic()
+        return loading
 
 
 def on_its_way(listing: Listing) -> bool:
-    return listing.name in _loans or hub.is_downloaded(listing.source)
+    return listing.name in _loadings or hub.is_downloaded(listing.source)
 
 
 def preload() -> None:
-    borrow(GPT2)
+    load(GPT2)
 
 
-def _load(loan: Loan, afresh: bool) -> None:
-    source = loan.listing.source
+def _fetch_and_load(loading: Loading, afresh: bool) -> None:
+    source = loading.listing.source
     try:
         hub.fetch_config(source, afresh)
         with _one_at_a_time:
-            loan.vocabulary = load_vocabulary(source, MAX_SERVED_TOKENS)
+            loading.vocabulary = load_vocabulary(source, MAX_SERVED_TOKENS)
             nbytes = estimate_bytes(source)
         if nbytes > OPTIONS.memory_bytes:
             raise ModelError(
-                f"{loan.listing.title} needs {nbytes / 1e9:.1f} GB of memory, and this server "
+                f"{loading.listing.title} needs {nbytes / 1e9:.1f} GB of memory, and this server "
                 f"allows {OPTIONS.memory_bytes / 1e9:g} GB. Start it with a larger --memory."
             )
-        hub.fetch_weights(source, lambda *now: setattr(loan, "downloaded", now), afresh)
-        loan.downloaded = None
+        hub.fetch_weights(source, lambda *now: setattr(loading, "downloaded", now), afresh)
+        loading.downloaded = None
         with _one_at_a_time:
             _make_room(nbytes)
-            model = load_model(source, OPTIONS.device, loan.vocabulary)
-            loan.nbytes = nbytes
+            model = load_model(source, OPTIONS.device, loading.vocabulary)
+            loading.nbytes = nbytes
             _release_memory()
-        loan.model = model
+        loading.model = model
     except InputError as error:
-        loan.error = error
+        loading.error = error
     except Exception:
         logging.getLogger(__name__).exception("Loading %s failed", source)
-        loan.error = ModelError(
-            f"{loan.listing.title} could not be loaded. The server's log says why."
+        loading.error = ModelError(
+            f"{loading.listing.title} could not be loaded. The server's log says why."
         )
-    loan.ended.set()
+    loading.ended.set()
 
 
 def _make_room(nbytes: int) -> None:
     with _lock:
-        loaded = sorted((loan for loan in _loans.values() if loan.nbytes), key=lambda x: x.used)
-        while sum(loan.nbytes for loan in loaded) + nbytes > OPTIONS.memory_bytes:
-            del _loans[loaded.pop(0).listing.name]
+        loaded = sorted(
+            (loading for loading in _loadings.values() if loading.nbytes), key=lambda x: x.used
+        )
+        while sum(loading.nbytes for loading in loaded) + nbytes > OPTIONS.memory_bytes:
+            del _loadings[loaded.pop(0).listing.name]
             MEMO.clear()  # its keys would keep the model alive
     gc.collect()
 

@@ -66,18 +66,20 @@ def check() -> bool:
 
 
 def _fetch(name: str) -> list[str]:
-    loan = library.borrow(CATALOG[name])
+    loading = library.load(CATALOG[name])
     for retry in (False, True):  # the second try replaces a damaged file
-        loan = library.borrow(CATALOG[name], retry=retry and isinstance(loan.error, DamagedError))
-        while not loan.ended.wait(0.5):
-            now = loan.downloaded
+        loading = library.load(
+            CATALOG[name], retry=retry and isinstance(loading.error, DamagedError)
+        )
+        while not loading.ended.wait(0.5):
+            now = loading.downloaded
             _progress(
-                f"{loan.listing.title}: "
+                f"{loading.listing.title}: "
                 + (" of ".join(map(decimal_size, now)) if now else "loading")
             )
     _progress("")
-    print(f"{loan.listing.title}: {'failed' if loan.error else 'loaded'}", flush=True)
-    return [str(loan.error)] if loan.error else []
+    print(f"{loading.listing.title}: {'failed' if loading.error else 'loaded'}", flush=True)
+    return [str(loading.error)] if loading.error else []
 
 
 def _progress(line: str) -> None:

@@ -24,18 +24,18 @@ def bert() -> Model:
 
 
 def model(listing: Listing) -> Model:
-    loan = _wait(listing, lambda loan: loan.model)
-    assert loan.model
-    return loan.model
+    loading = _wait(listing, lambda loading: loading.model)
+    assert loading.model
+    return loading.model
 
 
 def vocabulary(listing: Listing) -> Vocabulary:
-    loan = _wait(listing, lambda loan: loan.vocabulary)
-    assert loan.vocabulary
-    return loan.vocabulary
+    loading = _wait(listing, lambda loading: loading.vocabulary)
+    assert loading.vocabulary
+    return loading.vocabulary
 
 
-def _wait(listing: Listing, arrived: Callable[[library.Loan], object]) -> library.Loan:
+def _wait(listing: Listing, arrived: Callable[[library.Loading], object]) -> library.Loading:
     agreed = state.text("do") == f"fetch {listing.name}"
     if agreed:
         state.take("do")
@@ -46,16 +46,16 @@ def _wait(listing: Listing, arrived: Callable[[library.Loan], object]) -> librar
             f"{listing.title} is not on this server yet. It is a download of {size}.",
             controls.button(f"Download {size}", "primary", do=f"fetch {listing.name}"),
         )
-    loan = library.borrow(listing, retry=agreed)
-    while not arrived(loan):
-        if loan.error:
+    loading = library.load(listing, retry=agreed)
+    while not arrived(loading):
+        if loading.error:
             again = controls.button("Try again", "primary", do=f"fetch {listing.name}")
-            raise ui.NeedsAnswer(str(loan.error), again)
-        if now := loan.downloaded:
+            raise ui.NeedsAnswer(str(loading.error), again)
+        if now := loading.downloaded:
             done, total = map(decimal_size, now)
             ui.working(f"Downloading {listing.title}: {done} of {total}", now[0] / now[1])
         else:
             ui.working(f"Loading {listing.title}")
-        loan.ended.wait(0.2)
+        loading.ended.wait(0.2)
     ui.done_working()
-    return loan
+    return loading

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import Server, free_port, wait_for_port
-from tests.browser.fake_hub import FakeHub
+from tests.fake_hub import FakeHub
 from tests.shared import ROOT, SMOL, TOO_LONG_FOR_A_LINK, text_of
 
 PATIENT = {"timeout": 120_000}

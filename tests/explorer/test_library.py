@@ -11,14 +11,14 @@ from tests.shared import PYTHIA
 
 @pytest.fixture(autouse=True)
 def small_budget(monkeypatch):
-    monkeypatch.setattr(library, "_loans", {})
+    monkeypatch.setattr(library, "_loadings", {})
     monkeypatch.setattr(OPTIONS, "memory_bytes", 800 * 10**6)
 
 
 def loaded(listing):
-    loan = library.borrow(listing)
-    assert loan.ended.wait(300)
-    return loan
+    loading = library.load(listing)
+    assert loading.ended.wait(300)
+    return loading
 
 
 def test_the_least_recently_used_model_makes_room():
