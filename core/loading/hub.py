@@ -1,73 +1,111 @@
-"""A model's files: found in a folder or the Hugging Face cache, or else downloaded."""
+"""A model's files: found in a folder or the Hugging Face cache, or else downloaded.
 
-import fnmatch
+A `source` is a folder's path or a hub id, such as "openai-community/gpt2".
+"""
+
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import psutil
 from huggingface_hub import (
+    HfApi,
+    constants,
     get_hf_file_metadata,
     hf_hub_download,
     hf_hub_url,
-    model_info,
     try_to_load_from_cache,
 )
-from huggingface_hub.errors import HfHubHTTPError
-from tqdm import tqdm
+from huggingface_hub.file_download import repo_folder_name
+from huggingface_hub.utils import WeakFileLock  # type: ignore[attr-defined]
 
-from core.errors import ModelError
+from core.errors import DamagedError, ModelError
+from core.loading.remote import ask, reporting_bar
 
 Progress = Callable[[int, int], None]
-"""Told the bytes done and the bytes in all, of the file being downloaded."""
+"""Told the bytes done and the bytes in all, of the weights being downloaded."""
 
+CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
-INDEX = "model.safetensors.index.json"
-_SHARDS = "model-*.safetensors"
-OPTIONAL = ("tokenizer_config.json", "special_tokens_map.json", "generation_config.json")
-REQUIRED = ("config.json", "tokenizer.json")
+INDEX = "model.safetensors.index.json"  # names the files of weights that come in shards
+_OPTIONAL = (
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "generation_config.json",
+)
+_TOKENIZER_FORMS = (("tokenizer.json",), ("vocab.json", "merges.txt"), ("vocab.txt",))
+_SILENT = reporting_bar(lambda _: None)
 
 
 def fetch_config(source: str, afresh: bool = False) -> Path:
-    """The folder that holds the model's config and tokenizer."""
-    if afresh or not all(_local(source, name) for name in REQUIRED):
-        # The required files come last, so that having them means that this step is complete.
-        for name in (*OPTIONAL, *REQUIRED):
-            if not _fetch(source, name, afresh=afresh) and name in REQUIRED:
-                raise ModelError(f"{Path(source).name} has no {name}, which is needed to run it.")
-    config = _local(source, "config.json")
-    assert config is not None
-    return config.parent
+    """Return the folder that holds the model's config and tokenizer, downloading them if needed.
+
+    `afresh` downloads them over a damaged copy. A model that lacks a needed file is refused.
+    """
+    config = _local(source, CONFIG)
+    has_tokenizer = any(all(_local(source, name) for name in form) for form in _TOKENIZER_FORMS)
+    if config and has_tokenizer and not afresh and not Path(source).is_dir():
+        return config.parent
+
+    files, title = _files_of(source), Path(source).name
+    if CONFIG not in files:
+        raise ModelError(f"{title} has no {CONFIG}, which is needed to run it.")
+    if WEIGHTS not in files and INDEX not in files:
+        raise _no_safetensors(source)
+    tokenizer = next((form for form in _TOKENIZER_FORMS if files.issuperset(form)), None)
+    if tokenizer is None:
+        raise ModelError(
+            f"{title} has no tokenizer. It needs tokenizer.json, or vocab.json with merges.txt, "
+            "or vocab.txt."
+        )
+    # The needed files come last, so that having them means that this step is complete.
+    for name in (*filter(files.__contains__, _OPTIONAL), CONFIG, *tokenizer):
+        path = _fetch(source, name, afresh)
+    return path.parent
 
 
 def fetch_weights(source: str, progress: Progress | None = None, afresh: bool = False) -> Path:
-    """The folder that holds the whole model. `afresh` downloads the weights over a damaged copy."""
+    """Return the folder that holds the whole model, downloading what is missing.
+
+    `progress` follows the download; without it, the hub draws its own bar in the terminal.
+    `afresh` downloads the weights over a damaged copy.
+    """
     folder = fetch_config(source)
-    if _local(source, INDEX) or not _fetch(source, WEIGHTS, progress, afresh):
-        index = _fetch(source, INDEX)
-        if not index or not all(_fetch(source, name, progress, afresh) for name in _shards(index)):
-            raise ModelError(
-                f"{Path(source).name} has no weights in the safetensors format. Other formats "
-                "can run code when they are read, so they are not loaded."
-            )
+    _remove_leftovers(source)
+    names = [name for name in _weight_files(source, afresh) if afresh or not _local(source, name)]
+    if Path(source).is_dir():
+        if missing := [name for name in names if not _local(source, name)]:
+            raise ModelError(f"{folder.name} lacks {missing[0]}, which holds some of its weights.")
+        return folder
+    sizes = [_size(source, name) for name in names]
+
+    def report(index: int, done: int) -> None:
+        if progress and sum(sizes):
+            progress(sum(sizes[:index]) + min(done, sizes[index]), sum(sizes))
+
+    for index, name in enumerate(names):
+        _fetch(source, name, afresh, reporting_bar(partial(report, index)) if progress else None)
     return folder
 
 
 def is_downloaded(source: str) -> bool:
+    """Whether all of the model's weights are on this machine. It makes no request."""
+    if _local(source, WEIGHTS):
+        return True
     index = _local(source, INDEX)
-    return all(_local(source, name) for name in (_shards(index) if index else [WEIGHTS]))
+    try:
+        return index is not None and all(_local(source, name) for name in _shards(source, index))
+    except ModelError:
+        return False
 
 
 def download_bytes(source: str) -> int:
-    """The size of a hub model's weights, whole or in shards."""
-    names = (
-        [WEIGHTS] if WEIGHTS in _files_of(source) else fnmatch.filter(_files_of(source), _SHARDS)
-    )
-    with _explained(source):
-        return sum(get_hf_file_metadata(hf_hub_url(source, name)).size or 0 for name in names)
+    """The size of a hub model's weights, whole or in shards. Without safetensors it is refused."""
+    return sum(_size(source, name) for name in _weight_files(source))
 
 
 def abandon_downloads() -> None:
@@ -78,13 +116,52 @@ def abandon_downloads() -> None:
                 Path(file.path).unlink()
 
 
-def _shards(index: Path) -> list[str]:
-    return sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+def _remove_leftovers(source: str) -> None:
+    """Remove a killed process's unfinished files of this model. The hub never resumes them."""
+    if Path(source).is_dir():
+        return
+    root, name = Path(constants.HF_HUB_CACHE), repo_folder_name(repo_id=source, repo_type="model")
+    for file in (root / name / "blobs").glob("*.incomplete"):
+        # A download that is still running holds this lock, and the attempt then times out.
+        lock = root / ".locks" / name / f"{file.name.partition('.')[0]}.lock"
+        with suppress(OSError), WeakFileLock(lock, timeout=0.1):
+            file.unlink()
+
+
+def _weight_files(source: str, afresh: bool = False) -> list[str]:
+    if _local(source, WEIGHTS):
+        return [WEIGHTS]
+    if not _local(source, INDEX):
+        if WEIGHTS in _files_of(source):
+            return [WEIGHTS]
+        if INDEX not in _files_of(source):
+            raise _no_safetensors(source)
+    return _shards(source, _fetch(source, INDEX, afresh))
+
+
+def _shards(source: str, index: Path) -> list[str]:
+    try:
+        names = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise DamagedError(
+            f"{Path(source).name}'s index of weights is damaged. Download the model again."
+        ) from error
+    if not names or not all(str(name).endswith(".safetensors") for name in names):
+        raise _no_safetensors(source)
+    return names
+
+
+def _no_safetensors(source: str) -> ModelError:
+    return ModelError(
+        f"{Path(source).name} has no weights in the safetensors format. Other formats "
+        "can run code when they are read, so they are not loaded."
+    )
 
 
 def _local(source: str, name: str) -> Path | None:
     if Path(source).is_dir():
-        return path if (path := Path(source, name)).is_file() else None
+        path = Path(source, name)
+        return path if path.is_file() else None
     try:
         cached = try_to_load_from_cache(source, name)
     except ValueError:
@@ -92,57 +169,35 @@ def _local(source: str, name: str) -> Path | None:
     return Path(cached) if isinstance(cached, str) else None
 
 
-def _fetch(
-    source: str, name: str, progress: Progress | None = None, afresh: bool = False
-) -> Path | None:
-    """One file, or None if the model has no such file. A cached file costs no request."""
+def _fetch(source: str, name: str, afresh: bool, bar: Any = _SILENT) -> Path:
+    """One file that the model is known to have. A cached file costs no request."""
     local = _local(source, name)
-    if Path(source).is_dir() or (local and not afresh):
+    if local and (Path(source).is_dir() or not afresh):
         return local
-    # All files come from the commit that gave the config, even if the hub has moved on since.
-    config = _local(source, "config.json")
-    revision = config.parent.name if config else None
-    if name not in _files_of(source):
-        return None
-    # With nobody to tell, the hub's own bar shows the one long download.
-    bar = _reporting(progress) if progress or not name.endswith(".safetensors") else None
-    with _explained(source):
-        return Path(
-            hf_hub_download(source, name, revision=revision, force_download=afresh, tqdm_class=bar)
-        )
+    options = {"revision": _revision(source), "force_download": afresh, "tqdm_class": bar}
+    return Path(ask(source, lambda: hf_hub_download(source, name, **options)))
+
+
+def _size(source: str, name: str) -> int:
+    _files_of(source)  # fails at once if there is no network
+    url = hf_hub_url(source, name, revision=_revision(source))
+    return ask(source, lambda: get_hf_file_metadata(url)).size or 0
+
+
+def _revision(source: str) -> str | None:
+    """All files come from the commit that gave the config, even if the hub has moved on since."""
+    config = _local(source, CONFIG)
+    return config.parent.name if config else None
+
+
+def _files_of(source: str) -> frozenset[str]:
+    if Path(source).is_dir():
+        return frozenset(path.name for path in Path(source).iterdir() if path.is_file())
+    return _files_on_hub(source)
 
 
 @cache
-def _files_of(source: str) -> list[str]:
+def _files_on_hub(source: str) -> frozenset[str]:
     """Asking first fails at once with no network, and suits mirrors, whose 404s give no cause."""
-    with _explained(source):
-        return [file.rfilename for file in model_info(source, timeout=20).siblings or ()]
-
-
-@contextmanager
-def _explained(source: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # the hub client passes on the errors of whatever transport it uses
-        if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
-            raise ModelError(
-                f"huggingface.co refused to give {source}. Check its name, that it is public, and "
-                "that this network allows it."
-            ) from error
-        raise ModelError(
-            f"Could not download {source} from huggingface.co. Check the internet "
-            "connection and the free disk space, then try again."
-        ) from error
-
-
-def _reporting(progress: Progress | None) -> Any:
-    """A progress bar class that draws nothing and tells `progress` instead."""
-
-    class Bar(tqdm):  # type: ignore[misc]
-        def display(self, *_: Any, **__: Any) -> None:
-            if progress and self.total:
-                progress(int(self.n), int(self.total))
-
-    return lambda **options: Bar(
-        total=options.get("total"), initial=options.get("initial", 0), leave=False
-    )
+    info = ask(source, lambda: HfApi().model_info(source, timeout=20))
+    return frozenset(file.rfilename for file in info.siblings or ())

@@ -8,7 +8,8 @@ from typing import Any, TypeVar, TypeVarTuple
 
 from core.attention import Attention
 from explorer.runtime.memo import MEMO, MISSING
-from explorer.runtime.worker import Job, Rank, Worker
+from explorer.runtime.worker import WORKER as WORKER
+from explorer.runtime.worker import Job, Rank
 from explorer.session import state
 from explorer.ui import component as ui
 
@@ -17,7 +18,6 @@ Args = TypeVarTuple("Args")
 _QUICK_TOKENS = 64
 _CHARS_A_TOKEN = 4
 _PATIENCE_SECONDS = 0.4
-WORKER = Worker(MEMO)
 
 
 def rank_for(tokens: int) -> Rank:

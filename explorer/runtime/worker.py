@@ -4,19 +4,22 @@ One thread keeps torch's own threads from fighting over the cores. Urgent work d
 long job to end: it runs inside that job's next pause, between two layers.
 """
 
+import logging
+import math
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 
-from core.errors import BusyError
+from core.errors import BusyError, InputError
 from core.pauses import listening
-from explorer.runtime.memo import Memo
+from explorer.runtime.memo import MEMO, Memo
 
+T = TypeVar("T")
 MAX_WAITING = 300
 MAX_BATCH = 32
 _LINGER_SECONDS = 0.015
@@ -26,6 +29,8 @@ GRACE_SECONDS = 0.5  # long enough for a visitor's next run to ask for the same 
 
 
 class Rank(IntEnum):
+    """How urgent a job is. A job of a lower rank runs first, and may interrupt a higher one."""
+
     QUICK = 0
     SLOW = 1
     AHEAD = 2  # nobody has asked yet
@@ -54,18 +59,22 @@ class Job:
     done: threading.Event = field(default_factory=threading.Event, init=False)
 
     def want(self, seconds: float = GRACE_SECONDS) -> None:
+        """Keep the job alive for at least this much longer."""
         self.wanted_until = max(self.wanted_until, monotonic() + seconds)
 
     @property
     def abandoned(self) -> bool:
+        """Whether the job was dropped because nobody wanted it any more."""
         return isinstance(self.error, _AbandonedError)
 
 
 class Worker:
+    """A thread with a queue of jobs. It keeps the result of each job that has a key in `memo`."""
+
     def __init__(self, memo: Memo) -> None:
         self._memo = memo
         self._waiting: list[Job] = []
-        self._company = 1
+        self._expected = 1  # jobs worth a short wait, so that they can share a batch
         self._open: dict[Hashable, Job] = {}
         self._changed = threading.Condition()
         threading.Thread(target=self._serve, name="models", daemon=True).start()
@@ -84,6 +93,15 @@ class Worker:
             job.want(seconds)
         return job
 
+    def call(self, function: Callable[[], T]) -> T:
+        """Return `function()`, run on the worker's thread. It waits for as long as that takes."""
+        job = self.submit(Job(function, (), Rank.SLOW), seconds=math.inf)
+        job.done.wait()
+        if job.error:
+            raise job.error
+        result: T = job.result
+        return result
+
     @property
     def backlog(self) -> int:
         """How many jobs that someone is waiting for have not started."""
@@ -100,14 +118,14 @@ class Worker:
         batch = self._waiting and self._next_batch(rank)
         if batch:
             self._run(batch)
-            self._company = min(len(batch) + self.backlog, MAX_BATCH) if len(batch) > 1 else 1
+            self._expected = min(len(batch) + self.backlog, MAX_BATCH) if len(batch) > 1 else 1
         return bool(batch)
 
     def _next_batch(self, rank: int) -> list[Job]:
         with self._changed:
             # Those whose steps were just done are about to ask again: let them share a pass.
-            self._changed.wait_for(lambda: len(self._waiting) >= self._company, _LINGER_SECONDS)
-            self._company, now = 1, monotonic()
+            self._changed.wait_for(lambda: len(self._waiting) >= self._expected, _LINGER_SECONDS)
+            self._expected, now = 1, monotonic()
             for job in [job for job in self._waiting if job.wanted_until < now]:
                 self._waiting.remove(job)
                 self._finish(job, None, _AbandonedError())
@@ -138,22 +156,38 @@ class Worker:
             while monotonic() < end and self._run_next(min(job.rank for job in batch)):
                 pass
 
-        results, error = [None] * len(batch), None
+        error = None
         try:
             with listening(pause), torch.inference_mode(False):  # a paused job may have it on
-                if first.item is None:
-                    results = [first.function(*first.args)]
-                else:
-                    results = first.function(*first.args, [job.item for job in batch])
+                results = _results_of(batch)
+            for job, result in zip(batch, results, strict=True):
+                if job.key is not None:
+                    self._memo.put(job.key, result)
         except Exception as raised:
-            error = raised
-        for job, result in zip(batch, results, strict=True):
-            if error is None and job.key is not None:
-                self._memo.put(job.key, result)
-            with self._changed:
+            results, error = [None] * len(batch), raised
+            if not isinstance(raised, InputError | _AbandonedError):
+                # Nobody waits for some jobs, such as training, so nobody else would log this.
+                logging.getLogger(__name__).exception("A job failed")
+        with self._changed:
+            for job, result in zip(batch, results, strict=True):
                 self._finish(job, result, error)
 
     def _finish(self, job: Job, result: Any, error: Exception | None) -> None:
         del self._open[job if job.key is None else job.key]
         job.result, job.error = result, error
         job.done.set()
+
+
+def _results_of(batch: list[Job]) -> list[Any]:
+    """Call the batch's function once, and return one result for each job."""
+    first = batch[0]
+    if first.item is None:
+        return [first.function(*first.args)]
+    results = list(first.function(*first.args, [job.item for job in batch]))
+    if len(results) != len(batch):
+        raise ValueError(f"A batch of {len(batch)} jobs gave {len(results)} results.")
+    return results
+
+
+WORKER = Worker(MEMO)
+"""The server's only worker. Some devices kill the process if two threads use them."""

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from core.errors import BusyError
+from core.errors import BusyError, InputError
 from core.pauses import pause
 from explorer.runtime.memo import MISSING, Memo
 from explorer.runtime.worker import MAX_WAITING, Job, Rank, Worker
@@ -61,15 +61,32 @@ def test_quick_work_runs_inside_a_longer_job(worker, rank):
 
 
 def test_work_that_nobody_waits_for_is_dropped(worker):
-    running, _ = occupy(worker, seconds=0.3)
-    queued = worker.submit(Job(pytest.fail, ("it ran",), Rank.SLOW), 0.01)
+    running, _ = occupy(worker)
+    queued = worker.submit(Job(int, (), Rank.SLOW), 30)
+    queued.wanted_until = running.wanted_until = 0
     result(running), result(queued)
     assert running.abandoned and queued.abandoned
 
 
 def test_an_error_reaches_its_own_job_only(worker):
     failing, fine = (worker.submit(Job(int, (text,), Rank.QUICK), 30) for text in ("x", "7"))
-    assert result(fine) == 7 and isinstance(failing.error, ValueError)
+    assert result(failing) is None and result(fine) == 7 and isinstance(failing.error, ValueError)
+
+
+@pytest.mark.parametrize("returned", [[], [1, 2], None])
+def test_a_batch_with_the_wrong_count_of_results_fails_alone(worker, returned):
+    job = worker.submit(Job(lambda _: returned, (), Rank.QUICK, "key", item=1), 30)
+    assert result(job) is None and job.error
+    assert result(worker.submit(Job(int, ("7",), Rank.QUICK, "key"), 30)) == 7
+
+
+def test_a_fault_is_logged_though_nobody_waits_and_bad_input_is_not(worker, caplog):
+    def fail(error):
+        raise error
+
+    for error in InputError("too long"), KeyError("a fault"):
+        result(worker.submit(Job(fail, (error,), Rank.TRAINING), 30))
+    assert "a fault" in caplog.text and "too long" not in caplog.text
 
 
 def test_past_capacity_a_visitor_is_told_to_wait(worker):
