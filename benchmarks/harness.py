@@ -17,6 +17,10 @@ from playwright.sync_api import Browser, Error, Page, Playwright
 
 _BROWSERS = "chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# True once the server has answered the last action in full, and the charts are drawn.
+SETTLED = """() => 'settled' in document.documentElement.dataset
+    && document.querySelector('[data-test-script-state=notRunning]') !== null
+    && [...document.querySelectorAll('x-plot')].every((plot) => plot.querySelector('svg'))"""
 
 
 def free_port() -> int:
@@ -49,12 +53,15 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self._output = tempfile.TemporaryFile()  # noqa: SIM115 (it outlives this call)
         self.process = subprocess.Popen(
-            [*command, "--port", str(self.port), "--no-browser", *arguments],
+            [*command, *self._flags(), *arguments],
             cwd=cwd,
             env=os.environ | dict(env or {}),
             stdout=self._output,
             stderr=subprocess.STDOUT,
         )
+
+    def _flags(self) -> list[str]:
+        return ["--port", str(self.port), "--no-browser"]
 
     def __enter__(self) -> Self:
         try:
@@ -85,6 +92,13 @@ class Server:
         return psutil.Process(self.process.pid).memory_info().rss / 1e9
 
 
+class StreamlitServer(Server):
+    """The same, for a `command` that is `streamlit run`."""
+
+    def _flags(self) -> list[str]:
+        return [f"--server.port={self.port}"]
+
+
 def launch_browser(playwright: Playwright) -> Browser | None:
     """A Chromium or Chrome on PATH, else one that Playwright has or can fetch, else None."""
     found = next(filter(None, map(shutil.which, _BROWSERS)), None)
@@ -98,9 +112,4 @@ def launch_browser(playwright: Playwright) -> Browser | None:
 
 def settle(page: Page) -> None:
     """Wait until the server has answered the last action in full, and the charts are drawn."""
-    page.wait_for_function(
-        """() => 'settled' in document.documentElement.dataset
-            && document.querySelector('[data-test-script-state=notRunning]')
-            && [...document.querySelectorAll('x-plot')].every((p) => p.querySelector('svg'))""",
-        timeout=120_000,
-    )
+    page.wait_for_function(SETTLED, timeout=120_000)
