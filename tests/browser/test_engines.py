@@ -1,0 +1,81 @@
+"""Each page's main clicks in WebKit, the engine of Safari and of every iPhone, and in Firefox."""
+
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from explorer.site import PAGES
+from tests.browser.drivers import MissingBrowserError
+from tests.browser.engines import ENGINES, window
+
+pytestmark = pytest.mark.slow
+
+PICTURE = "[data-pick] .overlay"
+# For each page, in order: a method of Window, its arguments, and words that must then appear.
+STEPS = {
+    "": [
+        ("click", "Append ␣time", "likeliest"),
+        ("type", "The capital of France is", "␣the likeliest"),
+        ("click_on", ".card[data-page=mask]", "Mask auditor"),
+    ],
+    "mask": [
+        ("click_on", PICTURE, 0.5, 0.75, "␣heavy may read 5 of the 6"),
+        ("press", "ArrowUp", "ArrowUp", "ArrowUp", "␣robot may read 2"),
+        ("click", "2 Masked", "the other 4 into −∞"),
+        ("reload", "the other 4 into −∞"),
+        ("click", "Leak test", "moved by exactly 0"),
+        ("click", "Share", "Copy link"),
+    ],
+    "decoding": [
+        ("type", "Paris", "word", "␣Paris is 5th, at 3.2%"),
+        ("click", "Step", "France is the"),
+        ("press", "ArrowRight", "ArrowRight", "France is the capital of"),
+    ],
+    "parallel": [
+        ("click_on", PICTURE, 0.5, 0.05, "␣cat ranks 1,614th"),
+        ("click", "Compare two texts", "a loss of 3.42 against 5.43"),
+    ],
+    "inside": [("type", "The Eiffel Tower is in", "Eiffel")],
+    "bert-vs-gpt": [
+        ("click", "Parameter ledger", "add up to the last parameter"),
+        ("click", "Blank a word", "changes nothing"),
+    ],
+    "kv-cache": [
+        ("type", 131072, "tokens", "needs 16 GiB"),
+        ("click", "Watch the cache fill", "right to the byte"),
+    ],
+    "train": [
+        ("click", "5 Update", "the loss goes from"),
+        ("click", "The twins: mask or no mask", "One step"),
+        ("click", "One step", "Step 1"),
+    ],
+}
+SAYS = "(words) => document.querySelector('main').textContent.includes(words)"
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def tab(request, server):
+    with ExitStack() as stack:
+        try:
+            opened = stack.enter_context(window(request.param, server.url))
+        except MissingBrowserError as error:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+        yield opened
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_the_main_clicks(tab, path):
+    assert tab.open(path).texts("h1") == [PAGES[path].title]
+    for method, *arguments, words in STEPS[path]:
+        getattr(tab, method)(*arguments).wait_for(SAYS, words)
+
+
+@pytest.mark.parametrize("fault", ["throw Error('on purpose')", "Promise.reject('on purpose')"])
+def test_a_script_error_is_noticed(tab, fault):
+    add_script = (
+        "(text) => { document.body.appendChild(document.createElement('script')).text = text }"
+    )
+    tab.open().run(add_script, fault)
+    with pytest.raises(AssertionError, match="on purpose"):
+        tab.wait_for("() => false")
