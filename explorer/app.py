@@ -49,6 +49,6 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 app = st.App(
     HERE / "serve" / "script.py",
     lifespan=lifespan,
-    middleware=[Middleware(routes.with_headers)],
+    middleware=[Middleware(routes.with_headers), Middleware(routes.with_browser_check)],
     routes=routes.folders(PREFIX),
 )

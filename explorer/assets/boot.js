@@ -1,31 +1,6 @@
 // What Streamlit is given as the component: it loads view.js once, and hands it every block.
 // Old browsers must be able to read this file, so it keeps to old syntax. It also awaits nothing
 // at its top level: before Safari 27 that fails, as Streamlit imports it once for each block.
-const TOO_OLD =
-  "This browser is too old for GPT Explorer. It needs Safari 17.5 (iOS 17.5 on an iPhone or " +
-  "iPad), Chrome 123, Edge 123, Firefox 121, or a newer version.";
-const NEEDED_CSS = [
-  "(color: light-dark(red, blue))",
-  "(color: color-mix(in srgb, red, blue))",
-  "(container-type: inline-size)",
-  "(grid-template-columns: subgrid)",
-  "selector(:has(a))",
-];
-
-function isNewEnough() {
-  const hasStyles = NEEDED_CSS.every((feature) => CSS.supports(feature));
-  return hasStyles && "toWellFormed" in String.prototype && "ariaPressed" in Element.prototype;
-}
-
-function sayTooOld() {
-  const message = document.createElement("p");
-  message.textContent = TOO_OLD;
-  message.setAttribute("role", "alert");
-  message.style.cssText =
-    "position: fixed; top: 0; right: 0; bottom: 0; left: 0; z-index: 2000000; margin: 0;" +
-    "padding: 2em; font: 1.25em/1.5 sans-serif; color: black; background: white";
-  document.body.appendChild(message);
-}
 
 // Only a server started with --dev states a version.
 function reloadOnChange(opened) {
@@ -44,11 +19,8 @@ function reloadOnChange(opened) {
 
 // Resolves to the function that paints a block.
 function start() {
-  if (!isNewEnough()) {
-    sayTooOld();
-    return Promise.resolve(() => {});
-  }
-  // Under a prefix, Streamlit later shortens "/gpt/" to "/gpt", which is no base for our files.
+  if (document.getElementById("too-old")) return Promise.resolve(() => {}); // see too_old.js
+  // Our files lie beside the address that was first opened, as Streamlit's own do.
   const opened = performance.getEntriesByType("navigation")[0];
   reloadOnChange(opened);
   return import(new URL("assets/view.js", opened.name)).then((view) =>

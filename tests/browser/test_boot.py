@@ -1,0 +1,49 @@
+"""The scripts that start the app in a browser."""
+
+from tests.shared import ROOT
+
+NO_LIGHT_DARK = """const supports = CSS.supports;
+    CSS.supports = (feature) => !feature.includes('light-dark') && supports(feature)"""
+
+
+def test_a_browser_that_cannot_even_start_streamlit_gets_the_message(tab):
+    tab.page.add_init_script("delete String.prototype.toWellFormed")
+    tab.page.route("**/static/js/*", lambda route: route.abort())
+    tab.page.goto(f"{tab.url}/mask")
+    assert tab.page.inner_text("body").startswith("This browser is too old")
+
+
+def test_an_old_browser_is_told_once_which_versions_work(tab):
+    tab.page.add_init_script(NO_LIGHT_DARK)
+    tab.page.goto(tab.url)
+    tab.page.wait_for_function("window.explorerStarted !== undefined", timeout=120_000)
+    message = tab.page.inner_text("body")
+    assert message.count("too old") == 1 and tab.texts(".view") == []
+    docs = (ROOT / "docs" / "serving.md").read_text(encoding="utf-8")
+    for browser in "Safari 17.5", "Chrome 123", "Edge 123", "Firefox 121":
+        assert browser in message and browser in docs
+
+
+def test_blocks_are_painted_in_order_though_the_styles_come_late(tab):
+    view = """export const styled = new Promise((resolve) => (window.finishStyles = resolve));
+        export default ({ data }) => window.painted.push(data);"""
+    tab.page.route(
+        "**/view.js", lambda route: route.fulfill(body=view, content_type="text/javascript")
+    )
+    tab.page.route(
+        f"{tab.url}/empty", lambda route: route.fulfill(body="", content_type="text/html")
+    )
+    tab.page.goto(f"{tab.url}/empty")
+    painted = tab.page.evaluate("""async () => {
+        window.painted = [];
+        const { default: boot } = await import('./assets/boot.js');
+        const give = (data, parentElement = document.body) => boot({ data, parentElement });
+        give('before the script');
+        while (!window.finishStyles) await new Promise((resolve) => setTimeout(resolve));
+        give('before the styles');
+        give('since removed', document.createElement('div'));
+        window.finishStyles();
+        await give('after both');
+        return window.painted;
+    }""")
+    assert painted == ["before the script", "before the styles", "after both"]
