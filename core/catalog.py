@@ -15,6 +15,7 @@ class Listing:
 
     @property
     def source(self) -> str:
+        """Where the model's files are: its folder, or else its id on the hub."""
         return self.folder or self.name
 
 
@@ -37,5 +38,8 @@ CATALOG = {
 
 
 def full_name(name: str) -> str:
-    """`gpt2` as `openai-community/gpt2`: the hub caches the two apart, and would fetch it twice."""
+    """The full hub id for a catalogue model's short `name`, such as "gpt2". Others stay the same.
+
+    The hub caches "gpt2" and "openai-community/gpt2" apart, and would download the model twice.
+    """
     return next((full for full in CATALOG if full.partition("/")[2] == name), name)

@@ -12,13 +12,16 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 def pause(done: float | None = None) -> None:
-    """Hand control to the listener, if any. It may raise, to abandon the work."""
+    """Hand control to the listener, if there is one. It may raise, to abandon the work.
+
+    `done` is the share of the work that is finished, from 0 to 1, if that is known.
+    """
     if listener := _listener.get():
         listener(done)
 
 
 def paced(items: Sequence[T]) -> Iterator[T]:
-    """The items, with a pause before each that reports the share done."""
+    """Yield the `items`, with a pause before each that reports the share done."""
     for index, item in enumerate(items):
         pause(index / len(items))
         yield item

@@ -4,6 +4,7 @@ import json
 from functools import lru_cache
 from pathlib import Path
 
+import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer
 
@@ -22,6 +23,16 @@ TOO_LONG_FOR_A_LINK = "—" * 800
 AWKWARD = json.loads((ROOT / "tests" / "awkward_inputs.json").read_bytes())
 
 load = lru_cache(maxsize=5)(core.load_model)
+
+
+def case(name, *values):
+    """A test's parameters that start with a model's name. Most models make the test slow."""
+    marks = () if name in (GPT2.name, BERT.name) else pytest.mark.slow
+    return pytest.param(name, *values, marks=marks)
+
+
+def cases(*names):
+    return [case(name) for name in names]
 
 
 @lru_cache(maxsize=3)

@@ -38,7 +38,7 @@ class Entry:
     """One line of the parameter ledger."""
 
     part: str
-    formula: str
+    formula: str  # such as "L·(4D² + 4D)"
     predicted: int  # the formula, worked with the model's sizes
     counted: int  # the elements of its tensors
     tensors: int
@@ -46,11 +46,13 @@ class Entry:
 
 @dataclass(frozen=True)
 class Anatomy:
+    """A model's sizes and design choices, as found in its modules."""
+
     sizes: dict[str, int]  # by the symbols of SYMBOL_MEANINGS
     heads: int
-    kv_heads: int
-    learned_positions: bool
-    rotary: bool
+    kv_heads: int  # fewer than `heads` if several heads share their keys and values
+    learned_positions: bool  # a table of positions is added to the token embeddings
+    rotary: bool  # queries and keys are turned by an angle that depends on position
     norm: str  # "LayerNorm" or "RMSNorm"
     norm_first: bool  # a block normalises before attention, not after it
     norm_scale: bool  # the norms multiply by a learned scale
@@ -61,30 +63,36 @@ class Anatomy:
     segments: int  # rows in the table of segments: BERT has 2, RoBERTa 1, GPT none
     cross_attention: bool
     biased: bool  # attention's matrices each come with a bias
-    tied: bool
+    tied: bool  # the output head uses the table of token embeddings as its matrix
     ledger: tuple[Entry, ...]
     parameters: int
 
     @property
     def layers(self) -> int:
+        """The number of blocks."""
         return self.sizes["L"]
 
     @property
     def width(self) -> int:
+        """The length of the vector that each token carries from block to block."""
         return self.sizes["D"]
 
     @property
     def inner_width(self) -> int:
-        """Of the feed-forward network."""
+        """The length of the hidden vector in a feed-forward network, or in one expert."""
         return self.sizes["F"]
 
     @property
     def vocabulary(self) -> int:
+        """The number of logits that the model gives for a position."""
         return self.sizes["V"]
 
 
 def examine(network: Any, context: int) -> Anatomy:
-    """Read a network as transformers loaded it. Packed layers are no longer parameters."""
+    """The anatomy of `network`, which reads at most `context` tokens.
+
+    Give it the network as transformers loaded it, because packed layers are no longer parameters.
+    """
     config, parts = network.config, Parts.of(network)
     width, heads = config.hidden_size, config.num_attention_heads
     kv_heads = getattr(config, "num_key_value_heads", None) or heads
@@ -127,16 +135,25 @@ def examine(network: Any, context: int) -> Anatomy:
 def _feed_forward(parts: Parts) -> tuple[int, list[int]]:
     """The count of experts, and the elements in each matrix of one feed-forward network."""
     for block in reversed(parts.blocks):
-        for name, module in block.named_modules():
-            if name.rpartition(".")[2] != "experts":
-                continue
-            if isinstance(module, nn.ModuleList):
-                return len(module), [p.numel() for p in module[0].parameters() if p.ndim == 2]
-            stacks = [p for p in module.parameters() if p.ndim == 3]  # (expert, out, in)
+        stacks = [  # each holds one matrix of every expert: (expert, out, in)
+            parameter
+            for module in _outside_attention(block)
+            for parameter in module.parameters(recurse=False)
+            if parameter.ndim == 3 and not isinstance(module, nn.Conv1d)
+        ]
+        if stacks:
             return len(stacks[0]), [stack[0].numel() for stack in stacks]
-    block = parts.blocks[-1]
-    in_attention = {p for top in block.modules() if is_attention(top) for p in top.parameters()}
-    return 0, [p.numel() for p in block.parameters() if p.ndim == 2 and p not in in_attention]
+    modules = _outside_attention(parts.blocks[-1])
+    return 0, [module.weight.numel() for module in modules if isinstance(module, LINEAR_LAYERS)]
+
+
+def _outside_attention(block: nn.Module) -> set[nn.Module]:
+    return set(block.modules()) - _attention_modules(block)
+
+
+def _attention_modules(root: nn.Module) -> set[nn.Module]:
+    """The attention layers under `root`, and every module inside them."""
+    return {module for top in filter(is_attention, root.modules()) for module in top.modules()}
 
 
 def _norm_comes_first(network: Any, block: nn.Module) -> bool:
@@ -148,7 +165,7 @@ def _norm_comes_first(network: Any, block: nn.Module) -> bool:
         if is_norm(module) or isinstance(module, LINEAR_LAYERS)
     ]
     with torch.inference_mode():
-        network.base_model(input_ids=torch.tensor([[1]]))
+        network.base_model(input_ids=torch.tensor([[1]]), use_cache=False)
     for hook in hooks:
         hook.remove()
     return order[0]
@@ -156,8 +173,10 @@ def _norm_comes_first(network: Any, block: nn.Module) -> bool:
 
 def _sort_tensors(network: Any, parts: Parts) -> dict[str, list[tuple[int | None, torch.Size]]]:
     """The layer and shape of every parameter, by part. A tied tensor is counted where first met."""
-    layer_of = {m: layer for layer, block in enumerate(parts.blocks) for m in block.modules()}
-    in_attention = {m for top in network.modules() if is_attention(top) for m in top.modules()}
+    layer_of = {
+        module: layer for layer, block in enumerate(parts.blocks) for module in block.modules()
+    }
+    in_attention = _attention_modules(network)
     found: dict[str, list[tuple[int | None, torch.Size]]] = {part: [] for part in _SYMBOLS}
     for name, tensor in network.named_parameters():
         module = network.get_submodule(name.rpartition(".")[0])
@@ -187,7 +206,8 @@ def _entry(part: str, tensors: list[tuple[int | None, torch.Size]], sizes: dict[
         sides = [_as_symbol(side, s, sizes) for side, s in zip(shape, symbols, strict=True)]
         monomial = "".join(sorted(symbol for _, symbol in sides))
         terms[layer][monomial] += prod(times for times, _ in sides)
-    every_layer, once = terms[sizes["L"] - 1], sum(terms.values(), Counter[str]())
+    every_layer = terms[sizes["L"] - 1]
+    once = sum(terms.values(), Counter[str]())  # what is left after L copies of the last layer
     once.subtract({symbols: times * sizes["L"] for symbols, times in every_layer.items()})
 
     def value(polynomial: Counter[str]) -> int:
@@ -208,8 +228,9 @@ def _as_symbol(side: int, symbols: str, sizes: dict[str, int]) -> tuple[int, str
 
 def _write(polynomial: Counter[str]) -> str:
     ordered = sorted(polynomial.items(), key=lambda term: (-len(term[0]), term[0]))
-    return " + ".join(
-        ("" if times == 1 and symbols else str(times)) + "·".join(symbols).replace("D·D", "D²")
-        for symbols, times in ordered
-        if times
-    )
+    return " + ".join(_write_term(times, symbols) for symbols, times in ordered if times)
+
+
+def _write_term(times: int, symbols: str) -> str:
+    product = "·".join(symbols).replace("D·D", "D²")
+    return product if times == 1 and product else f"{times}{product}"

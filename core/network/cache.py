@@ -9,15 +9,21 @@ _SPARE = 48  # positions reserved ahead, so that most steps append without copyi
 
 @dataclass(eq=False)
 class _Store:
+    """Room for `capacity` positions in each layer, of which `used` are taken."""
+
     capacity: int
     used: int = 0
     layers: list[tuple[Tensor, Tensor]] = field(default_factory=list)  # (1, kv head, capacity, d)
 
     def add_layer(self, keys: Tensor, values: Tensor) -> None:
         """Reserve a layer, and start it with these positions."""
-        k, v = (x.new_empty(1, x.shape[1], self.capacity, x.shape[3]) for x in (keys, values))
-        k[:, :, : keys.shape[2]], v[:, :, : keys.shape[2]] = keys, values
-        self.layers.append((k, v))
+        self.layers.append((self._with_room(keys), self._with_room(values)))
+
+    def _with_room(self, start: Tensor) -> Tensor:
+        _, heads, positions, size = start.shape
+        room = start.new_empty(1, heads, self.capacity, size)
+        room[:, :, :positions] = start
+        return room
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +39,7 @@ class Cache:
 
     @staticmethod
     def for_prompt(length: int) -> "Cache":
+        """An empty cache, which a pass over a prompt of `length` tokens will fill."""
         return Cache(_Store(length + _SPARE, used=length), length)
 
     def grown(self) -> "Cache":
@@ -46,7 +53,10 @@ class Cache:
         return Cache(store, store.used)
 
     def write(self, layer: int, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
-        """Fill in the newest positions of a layer, and return all of its keys and values."""
+        """Fill in the newest positions of a layer, and return all that it holds, as `read` does.
+
+        `keys` and `values` are (1, kv head, position, d): a whole prompt, or else one token.
+        """
         if layer == len(self.store.layers):
             self.store.add_layer(keys, values)
             return self.read(layer)
@@ -55,10 +65,12 @@ class Cache:
         return all_keys, all_values
 
     def read(self, layer: int) -> tuple[Tensor, Tensor]:
+        """A layer's keys and values, each (1, kv head, position, d), on the model's device."""
         keys, values = self.store.layers[layer]
         return keys.narrow(2, 0, self.length), values.narrow(2, 0, self.length)
 
     @property
     def nbytes(self) -> int:
         """The bytes of the keys and values held, without the slots reserved ahead."""
-        return sum(x.nbytes for layer in range(len(self.store.layers)) for x in self.read(layer))
+        reserved = sum(keys.nbytes + values.nbytes for keys, values in self.store.layers)
+        return reserved // self.store.capacity * self.length

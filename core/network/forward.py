@@ -17,10 +17,8 @@ from transformers.masking_utils import sdpa_mask
 
 from core.errors import InputError
 from core.network.cache import Cache
-from core.network.heads import Heads
-from core.network.kernels import LINEAR_LAYERS, PackedLinear
+from core.network.heads import Heads, shareable
 from core.network.model import Model
-from core.network.parts import Parts, is_attention, is_norm
 from core.pauses import pause
 
 ATTENTION = "gpt_explorer"
@@ -32,55 +30,63 @@ Mask = Literal["causal", "bidirectional", "zero"]
 class Pass:
     """What one pass is asked to do, and what it has recorded."""
 
-    mask: Mask | None = None
+    mask: Mask | None = None  # None: the model's own
     record: bool = False  # keep each layer's queries and keys
     caches: Sequence[Cache] = ()  # one for each sequence of the batch
     watch: Tensor | None = None  # positions whose every intermediate vector is kept
     heads: list[list[Heads]] = field(default_factory=list)  # [layer][sequence]
     values: list[Tensor] = field(default_factory=list)  # [layer]: (kv head, position, d)
-    activations: dict[tuple[str, int], Tensor] = field(
-        default_factory=dict
-    )  # (what, layer): (watch, ·)
-    layer: int = -1
+    # By (name, layer): one vector for each watched position.
+    activations: dict[tuple[str, int], Tensor] = field(default_factory=dict)
+    layer: int = -1  # the layer whose attention ran last
 
 
-_current: ContextVar[Pass] = ContextVar("current")
+current_pass: ContextVar[Pass] = ContextVar("current")
 
 
 @torch.inference_mode()
 def run(model: Model, ids: Sequence[int], this_pass: Pass | None = None) -> Tensor:
-    """Each position's final vector, (position, width), for one sequence."""
+    """Run the token `ids` of one sequence, and return the final vectors, (position, width).
+
+    `this_pass` says which mask to use and what to record, and receives the records.
+    """
     this_pass = this_pass or Pass()
     if this_pass.mask not in (None, *get_args(Mask)):
         raise InputError("The mask must be None, 'causal', 'bidirectional' or 'zero'.")
+    if this_pass.watch is not None and model.anatomy.experts:
+        raise InputError(
+            f"{model.title} is a mixture of experts: each token goes through a few of "
+            f"{model.anatomy.experts} feed-forward networks. This picture draws only one, so it "
+            "would be false. Choose another model."
+        )
     return _run(model, this_pass, input_ids=torch.tensor([ids], device=model.device))[0]
 
 
 @torch.inference_mode()
 def step(model: Model, tokens: Sequence[int], this_pass: Pass) -> Tensor:
-    """The final vector, (sequence, width), of one new token at the end of each of the caches."""
-    return _run(
-        model,
-        this_pass,
-        input_ids=torch.tensor(tokens, device=model.device)[:, None],
-        position_ids=torch.tensor([[c.length - 1] for c in this_pass.caches], device=model.device),
-    )[:, 0]
+    """Run one new token for each sequence, and return their final vectors, (sequence, width).
+
+    `tokens[i]` goes into the last slot of `this_pass.caches[i]`, and reads the rest of that cache.
+    """
+    positions = [cache.length - 1 for cache in this_pass.caches]
+    input_ids = torch.tensor(tokens, device=model.device)[:, None]  # (sequence, 1)
+    position_ids = torch.tensor(positions, device=model.device)[:, None]
+    return _run(model, this_pass, input_ids=input_ids, position_ids=position_ids)[:, 0]
 
 
 @torch.inference_mode()
 def logits(model: Model, vectors: Tensor) -> Tensor:
-    """The output head: (row, width) to (row, vocabulary)."""
+    """Apply the output head to final `vectors`: (row, width) to logits, (row, vocabulary)."""
     result: Tensor = model.head(inputs_embeds=vectors[None]).logits[0]
     return result
 
 
 def _run(model: Model, this_pass: Pass, **inputs: Tensor) -> Tensor:
-    token = _current.set(this_pass)
+    token = current_pass.set(this_pass)
     try:
-        vectors: Tensor = model.body(**inputs, use_cache=False).last_hidden_state
-        return vectors
+        return shareable(model.body(**inputs, use_cache=False).last_hidden_state)
     finally:
-        _current.reset(token)
+        current_pass.reset(token)
 
 
 def _attention(
@@ -92,24 +98,35 @@ def _attention(
     scaling: float | None = None,
     **options: Any,
 ) -> tuple[Tensor, None]:
+    """Attention as transformers calls it. It returns (sequence, position, head, d)."""
     pause()
-    this_pass = _current.get()
+    this_pass = current_pass.get()
     this_pass.layer += 1
     if any(options.get(name) is not None for name in ("softcap", "s_aux", "position_bias")):
         raise InputError("its attention scores are more than a scaled product of query and key")
     scale = query.shape[-1] ** -0.5 if scaling is None else scaling
     if this_pass.caches and query.shape[2] == 1:
-        mixed = _read_caches(this_pass, query, key, value, scale, options.get("sliding_window"))
+        window = options.get("sliding_window", _configured_window(module, this_pass.layer))
+        mixed = _read_caches(this_pass, query, key, value, scale, window)
     else:
         causal = bool(getattr(module, "is_causal", True))
         nearby = None if attention_mask is None else attention_mask[0, 0]
         mixed = _read_sequence(this_pass, query, key, value, scale, nearby, causal)
     if this_pass.watch is not None:
         this_pass.values.append(value[0].contiguous())
-        this_pass.activations["mixed", this_pass.layer] = mixed[0, :, this_pass.watch].transpose(
-            0, 1
-        )
+        watched = mixed[0, :, this_pass.watch]  # (head, watched position, d)
+        this_pass.activations["mixed", this_pass.layer] = watched.transpose(0, 1)
     return mixed.transpose(1, 2).contiguous(), None
+
+
+def _configured_window(module: nn.Module, layer: int) -> int | None:
+    """A layer's sliding window, in a family that puts it in the mask and does not pass it on."""
+    config: Any = getattr(module, "config", None)
+    if not hasattr(type(config), "sliding_window"):
+        return None
+    layer_types = getattr(config, "layer_types", None)
+    slides = not layer_types or layer_types[layer] == "sliding_attention"
+    return config.sliding_window if slides else None
 
 
 def _read_sequence(
@@ -132,10 +149,11 @@ def _read_sequence(
     if this_pass.caches:  # decoding needs the attention of the newest position alone
         keys, _ = this_pass.caches[0].write(this_pass.layer, key, value)
         last = None if nearby is None else nearby[-1:].clone()
-        this_pass.heads.append([Heads(query[0, :, -1:].clone(), keys[0], scale, nearby=last)])
+        newest = Heads(query[0, :, -1:].clone(), keys[0], scale, nearby=last)
+        this_pass.heads.append([newest.shareable()])
     elif this_pass.record:  # a view would keep the values, and all of the projection, in memory
         kept = replace(heads, queries=query[0].contiguous(), keys=key[0].contiguous())
-        this_pass.heads.append([kept])
+        this_pass.heads.append([kept.shareable()])
 
     if this_pass.mask == "zero":  # fused attention can only add to a score, not overwrite it
         values = value.repeat_interleave(query.shape[1] // key.shape[1], dim=1)
@@ -157,56 +175,18 @@ def _read_caches(
 ) -> Tensor:
     """Each sequence's one new token reads its own cache, so their lengths need not agree."""
     mixed, heads = [], []
-    for cache, q, k, v in zip(
-        this_pass.caches, *(x.split(1) for x in (query, key, value)), strict=True
-    ):
+    rows = zip(this_pass.caches, query.split(1), key.split(1), value.split(1), strict=True)
+    for cache, q, k, v in rows:
         keys, values = cache.write(this_pass.layer, k, v)
         nearby = None
         if window and cache.length > window:
             nearby = torch.arange(cache.length, device=q.device)[None] >= cache.length - window
-        heads.append(Heads(q[0].clone(), keys[0], scale, nearby=nearby))
+        heads.append(Heads(q[0].clone(), keys[0], scale, nearby=nearby).shareable())
         mixed.append(
             scaled_dot_product_attention(q, keys, values, nearby, scale=scale, enable_gqa=True)
         )
     this_pass.heads.append(heads)
     return torch.cat(mixed)
-
-
-def install_watchers(parts: Parts) -> None:
-    """Name the vectors that a watching pass keeps. Done once, before the model is shared."""
-    _watch(parts.embedding, 0, None, "token")
-    if parts.positions:
-        _watch(parts.positions, 0, None, "position")
-    for layer, block in enumerate(parts.blocks):
-        _watch(block, layer, "input", "output")
-        norms = [child for child in block.children() if is_norm(child)]
-        for name, norm in zip(("norm 1", "norm 2"), norms, strict=False):
-            _watch(norm, layer, f"before {name}", name)
-        for child in block.children():
-            if is_attention(child):
-                _watch(child, layer, None, "attention")
-            elif "MLP" in type(child).__name__:
-                _watch(child, layer, None, "feed-forward")
-                for part in child.children():  # the last to run is given the activations
-                    if isinstance(part, (*LINEAR_LAYERS, PackedLinear)):
-                        _watch(part, layer, "hidden", None)
-
-
-def _watch(module: nn.Module, layer: int, given: str | None, made: str | None) -> None:
-    """Let passes that watch positions see what `module` is given and makes, under these names."""
-
-    def keep(_: nn.Module, inputs: tuple[Tensor, ...], output: Any) -> None:
-        this_pass = _current.get(None)
-        if this_pass is None or this_pass.watch is None:
-            return
-        for name, found in ((given, inputs), (made, output)):
-            if name and len(found):
-                vectors = found[0] if isinstance(found, tuple) else found
-                this_pass.activations[name, layer] = vectors.flatten(0, -2).index_select(
-                    0, this_pass.watch
-                )
-
-    module.register_forward_hook(keep)
 
 
 AttentionInterface.register(ATTENTION, _attention)

@@ -6,6 +6,7 @@ from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 LINEAR_LAYERS = (nn.Linear, Conv1D)
+_ROUTERS = ("gate", "router", "wg")  # small, and some mixtures of experts read their `weight`
 _TYPICAL_ROWS = 16  # oneDNN chooses a weight layout for this many rows; any number works with it
 
 
@@ -15,21 +16,24 @@ class PackedLinear(nn.Module):
     def __init__(self, layer: nn.Linear | Conv1D) -> None:
         super().__init__()
         weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight  # (out, in)
+        self.out_features, self.in_features = weight.shape
         self.packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), _TYPICAL_ROWS)
         self.bias = None if layer.bias is None else layer.bias.detach().clone()
         self._multiply = torch.ops.mkldnn._linear_pointwise.default
 
     def forward(self, x: Tensor) -> Tensor:
+        """(…, in) to (…, out)."""
         result: Tensor = self._multiply(x, self.packed, self.bias, "none", [], "")
         return result
 
 
 def can_pack(device: torch.device) -> bool:
-    """Packing pays on x86 processors, whose builds of torch include the operators."""
+    """Whether layers on `device` can be packed: on x86, if torch has both private operators."""
     return (
         device.type == "cpu"
         and torch.backends.cpu.get_cpu_capability().startswith("AVX")
         and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
+        and hasattr(torch.ops.mkldnn, "_linear_pointwise")
     )
 
 
@@ -40,7 +44,7 @@ def tune(network: nn.Module, device: torch.device) -> None:
         for name, child in list(parent.named_children()):
             if isinstance(child, NewGELUActivation):
                 setattr(parent, name, nn.GELU(approximate="tanh"))
-            elif type(child) in LINEAR_LAYERS and can_pack(device):
+            elif type(child) in LINEAR_LAYERS and name not in _ROUTERS and can_pack(device):
                 assert isinstance(child, LINEAR_LAYERS)
                 setattr(parent, name, PackedLinear(child))
     # What is left may still point into the mapped file, and would keep all of it in memory.

@@ -16,17 +16,18 @@ class Model:
     """A loaded model. It is safe to share: no function in `core` changes it."""
 
     title: str
-    causal: bool
-    config: Any
+    causal: bool  # it predicts the next token, as GPT does; if not, it fills in blanks
+    config: Any  # from transformers
     vocabulary: Vocabulary
     anatomy: Anatomy
-    end_ids: frozenset[int]
+    end_ids: frozenset[int]  # the tokens that end a text
     device: torch.device
     body: nn.Module  # token ids to final vectors
     head: nn.Module  # final vectors to logits
-    final_norm: nn.Module | None
+    final_norm: nn.Module | None  # the norm after the last block, if there is one
 
     def require_causal(self) -> None:
+        """Raise an InputError unless the model predicts the next token."""
         if not self.causal:
             raise InputError(f"{self.title} fills in blanks. It does not predict the next token.")
 

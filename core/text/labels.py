@@ -30,7 +30,7 @@ def _is_stray_byte(char: str) -> bool:
 
 
 def label_pieces(pieces: Sequence[bytes]) -> tuple[list[str], list[bool]]:
-    """A label for each token, and whether the token holds only a part of some character.
+    """A label for each token's bytes in `pieces`, and whether it holds part of a character.
 
     A character that spans several tokens appears in each, numbered: `🍕[1/3]`. Bytes that make
     no character appear in hexadecimal: `‹F0›`.
@@ -74,6 +74,6 @@ def _characters(pieces: Sequence[bytes]) -> Iterator[tuple[str, list[int]]]:
 
 
 def readable(data: bytes) -> str:
-    """Running text, in which the bytes of an unfinished character appear in hexadecimal."""
+    """UTF-8 `data` as running text. The bytes of an unfinished character appear in hexadecimal."""
     text = data.decode(errors="surrogateescape")
     return "".join(c if c in " \n\t" else _visible(c, alone=False) for c in text)

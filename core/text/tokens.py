@@ -29,15 +29,28 @@ class Tokens:
 
     def covering(self, start: int, end: int) -> list[int]:
         """The positions of the tokens that overlap characters `start` to `end` of the text."""
-        return [at for at, (a, b) in enumerate(self.spans) if a < end and start < b]
+        return [at for at, (left, right) in enumerate(self.spans) if left < end and start < right]
 
 
 class Vocabulary:
-    """A model's tokenizer and context length: all that is known of it without its weights."""
+    """A model's tokenizer and context length: all that is known of it without its weights.
 
-    def __init__(self, title: str, tokenizer: Any, context: int, limit: int | None = None) -> None:
-        self.title, self.context = title, context
-        self.limit = min(context, limit or context)
+    `tokenizer` comes from transformers, and `context` is how many tokens the model can read.
+    `runs_up_to` shortens the context of a model whose longer texts are not run correctly here.
+    `limit` bounds only the texts that `tokenize` accepts.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        tokenizer: Any,
+        context: int,
+        limit: int | None = None,
+        runs_up_to: int | None = None,
+    ) -> None:
+        self.title, self.full_context = title, context
+        self.context = min(context, runs_up_to or context)
+        self.limit = min(self.context, limit or context)
         self.size: int = len(tokenizer)  # the model's own tables may have spare rows
         self.mask_id: int | None = tokenizer.mask_token_id
         self._unknown = tokenizer.unk_token_id if tokenizer.unk_token != tokenizer.eos_token else -1
@@ -46,7 +59,8 @@ class Vocabulary:
         self._backend.no_padding()
         self._added = self._backend.get_added_tokens_decoder()
         self._byte_level = "ByteLevel" in repr(self._backend.decoder)
-        self.scheme: str = "byte-level " * self._byte_level + type(self._backend.model).__name__
+        algorithm = type(self._backend.model).__name__  # such as "BPE" or "WordPiece"
+        self.scheme: str = f"byte-level {algorithm}" if self._byte_level else algorithm
         self._joiner = "##" if self.scheme == "WordPiece" else None
 
     def tokenize(self, text: str) -> Tokens:
@@ -60,7 +74,7 @@ class Vocabulary:
                 "characters. Type a word."
             )
         if len(encoding) > self.limit:
-            reader = self.title if self.limit == self.context else "GPT Explorer"
+            reader = self.title if self.limit == self.full_context else "GPT Explorer"
             raise InputError(
                 f"This text is {len(encoding):,} tokens long, and {reader} reads at most "
                 f"{self.limit:,}. Shorten it."
@@ -75,17 +89,17 @@ class Vocabulary:
         return self.spell(ids)
 
     def spell(self, ids: Sequence[int], spans: tuple[tuple[int, int], ...] = ()) -> Tokens:
-        """Labels for tokens that follow one another."""
+        """Label the token `ids`, which follow one another. `spans` is as in `Tokens`."""
         labels, partial = label_pieces([self._piece(token) for token in ids])
         kinds = tuple(map(self._kind, ids, partial))
         return Tokens(tuple(ids), tuple(labels), kinds, spans)
 
     def label(self, token: int) -> str:
-        """The label of one token by itself."""
+        """The label of the token with this id, when it stands by itself."""
         return label_pieces([self._piece(token)])[0][0]
 
     def text(self, ids: Sequence[int]) -> str:
-        """A causal model's tokens as running text."""
+        """A causal model's token `ids` as running text, with what is invisible spelled out."""
         return readable(b"".join(map(self._piece, ids)))
 
     def prose(self, ids: Sequence[int]) -> list[str]:
@@ -129,5 +143,6 @@ class Vocabulary:
 
 
 def check_length(text: str) -> None:
+    """Raise an InputError if `text` has too many characters to be worth tokenizing."""
     if len(text) > MAX_TEXT_CHARS:
         raise InputError(f"This text is over {MAX_TEXT_CHARS:,} characters long. Shorten it.")

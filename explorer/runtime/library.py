@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import logging
+import math
 import sys
 import threading
 from contextlib import suppress
@@ -18,6 +19,7 @@ from core.network.model import Model
 from core.text.tokens import Vocabulary
 from explorer.options import OPTIONS
 from explorer.runtime.memo import MEMO
+from explorer.runtime.worker import WORKER
 
 
 @dataclass(eq=False)
@@ -29,8 +31,8 @@ class Loading:
     model: Model | None = None
     error: InputError | None = None
     downloaded: tuple[int, int] | None = None  # bytes done and in all, while it downloads
-    nbytes: int = 0
-    used: float = field(default_factory=monotonic)
+    nbytes: int = 0  # the memory that it takes, once loaded
+    used: float = field(default_factory=monotonic)  # when it was last asked for
     ended: threading.Event = field(default_factory=threading.Event)
 
 
@@ -52,10 +54,12 @@ def load(listing: Listing, retry: bool = False) -> Loading:
 
 
 def on_its_way(listing: Listing) -> bool:
+    """Whether the model needs no new download: it is on disk, or has been asked for."""
     return listing.name in _loadings or hub.is_downloaded(listing.source)
 
 
 def preload() -> None:
+    """Start loading the default model, so that the first visitor waits less."""
     load(GPT2)
 
 
@@ -67,15 +71,15 @@ def _fetch_and_load(loading: Loading, afresh: bool) -> None:
             loading.vocabulary = load_vocabulary(source, MAX_SERVED_TOKENS)
             nbytes = estimate_bytes(source)
         if nbytes > OPTIONS.memory_bytes:
-            raise ModelError(
-                f"{loading.listing.title} needs {nbytes / 1e9:.1f} GB of memory, and this server "
-                f"allows {OPTIONS.memory_bytes / 1e9:g} GB. Start it with a larger --memory."
-            )
+            raise _too_large(loading.listing.title, nbytes)
         hub.fetch_weights(source, lambda *now: setattr(loading, "downloaded", now), afresh)
         loading.downloaded = None
         with _one_at_a_time:
             _make_room(nbytes)
-            model = load_model(source, OPTIONS.device, loading.vocabulary)
+            if OPTIONS.device in (None, "cpu"):
+                model = load_model(source, OPTIONS.device, loading.vocabulary)
+            else:  # Apple's GPU must be used by one thread only
+                model = load_model(source, OPTIONS.device, loading.vocabulary, WORKER.call)
             loading.nbytes = nbytes
             _release_memory()
         loading.model = model
@@ -89,11 +93,22 @@ def _fetch_and_load(loading: Loading, afresh: bool) -> None:
     loading.ended.set()
 
 
+def _too_large(title: str, nbytes: int) -> ModelError:
+    """The need is rounded up and the allowance down, so the two never read as equal."""
+    unit, scale = ("GB", 10**9) if OPTIONS.memory_bytes >= 10**8 else ("MB", 10**6)
+    needed = math.ceil(10 * nbytes / scale) / 10
+    allowed = math.floor(10 * OPTIONS.memory_bytes / scale) / 10
+    return ModelError(
+        f"{title} needs {needed:,.1f} {unit} of memory, and this server allows {allowed:,.1f} "
+        f"{unit}. Start it with --memory {math.ceil(nbytes / 10**8) / 10:g} or more."
+    )
+
+
 def _make_room(nbytes: int) -> None:
+    """Drop the least recently used models until `nbytes` more fit in the budget."""
     with _lock:
-        loaded = sorted(
-            (loading for loading in _loadings.values() if loading.nbytes), key=lambda x: x.used
-        )
+        loaded = [loading for loading in _loadings.values() if loading.nbytes]
+        loaded.sort(key=lambda loading: loading.used)
         while sum(loading.nbytes for loading in loaded) + nbytes > OPTIONS.memory_bytes:
             del _loadings[loaded.pop(0).listing.name]
             MEMO.clear()  # its keys would keep the model alive

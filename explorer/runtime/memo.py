@@ -21,7 +21,10 @@ _Block = tuple[int, int]  # a block of memory: its identity and its bytes
 
 
 class Memo:
-    """Memory that several entries share, such as a KV cache, is counted once."""
+    """A cache of at most `max_bytes`, which any thread may use.
+
+    Memory that several entries share, such as a KV cache, is counted once.
+    """
 
     def __init__(self, max_bytes: int) -> None:
         self.max_bytes, self.bytes = max_bytes, 0
@@ -30,6 +33,7 @@ class Memo:
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> Any:
+        """The result kept under `key`, or MISSING."""
         with self._lock:
             entry = self._entries.get(key)
             if entry is None:
@@ -45,18 +49,21 @@ class Memo:
             if key in self._entries:
                 return
             self._entries[key] = value, blocks
-            self.bytes += sum(block[1] for block in blocks if block not in self._users)
+            new_blocks = [block for block in blocks if block not in self._users]
+            self.bytes += sum(nbytes for _, nbytes in new_blocks)
             self._users.update(blocks)
             while self.bytes > self.max_bytes and len(self._entries) > 1:
                 self._drop_oldest()
 
     def clear(self) -> None:
+        """Drop every result."""
         with self._lock:
             while self._entries:
                 self._drop_oldest()
 
     def _drop_oldest(self) -> None:
-        for block in self._entries.popitem(last=False)[1][1]:
+        _, (_, blocks) = self._entries.popitem(last=False)
+        for block in blocks:
             self._users[block] -= 1
             if not self._users[block]:
                 del self._users[block]
@@ -64,6 +71,7 @@ class Memo:
 
 
 def _find_blocks(value: Any, blocks: set[_Block]) -> None:
+    """Add to `blocks` all the large pieces of memory that `value` keeps alive."""
     if isinstance(value, Tensor):
         storage = value.untyped_storage()
         blocks.add((storage.data_ptr(), storage.nbytes() + 2_000))

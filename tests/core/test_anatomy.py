@@ -4,7 +4,8 @@ import pytest
 import core
 from core.catalog import GPT2
 from core.inside import at_two_positions, likeness, logit_lens, shapes, trace
-from tests.shared import CAT, MODERN, PYTHIA, SMOL, load, plain_pass
+from tests.shared import CAT, MODERN, PYTHIA, SMOL, cases, load, plain_pass
+from tests.tiny_models import save_tiny
 
 
 def test_bert_beside_gpt(gpt, bert):
@@ -24,20 +25,31 @@ def test_bert_beside_gpt(gpt, bert):
         anatomy = model.anatomy
         assert list(anatomy.sizes.values()) == [*sizes, 12, 768, 3072, 768]
         assert (anatomy.norm_first, anatomy.segments) == (first, segments)
+        assert anatomy.norm_scale and anatomy.norm_shift
+        assert not (anatomy.qk_norm or anatomy.gated or anatomy.experts)
         assert anatomy.tied and anatomy.learned_positions and not anatomy.cross_attention
 
 
+@pytest.mark.slow
 def test_other_designs():
     assert not load(PYTHIA).anatomy.tied
     smol = load(SMOL).anatomy
     assert (smol.heads, smol.kv_heads, smol.norm, smol.rotary) == (9, 3, "RMSNorm", True)
     assert load(MODERN).anatomy.norm_first and not smol.biased
+    assert smol.gated and smol.norm_scale and not smol.norm_shift
+    assert load(MODERN).anatomy.gated and load(MODERN).anatomy.inner_width == 1152
 
 
+def test_a_context_that_equals_the_width_keeps_its_own_symbol(tmp_path):
+    save_tiny(tmp_path, "gpt2", max_position_embeddings=32)
+    ledger = core.load_model(str(tmp_path)).anatomy.ledger
+    assert {entry.part: entry.formula for entry in ledger}["Positions"] == "C·D"
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "part", "formula"),
     [
-        ("openai-community/gpt2-medium", "Positions", "C·D"),  # its context equals its width
         (MODERN, "LayerNorm", "L·(2D) + D"),  # its first layer has one norm fewer
         (SMOL, "Attention", "L·(2D² + 2D·K)"),
     ],
@@ -46,7 +58,7 @@ def test_a_formula_says_why_and_not_only_how_many(name, part, formula):
     assert {entry.part: entry.formula for entry in load(name).anatomy.ledger}[part] == formula
 
 
-@pytest.mark.parametrize("name", [GPT2.name, SMOL, PYTHIA])
+@pytest.mark.parametrize("name", cases(GPT2.name, SMOL, PYTHIA))
 def test_a_trace_holds_the_model_s_real_vectors(name):
     model, expected = load(name), plain_pass(name, CAT, output_hidden_states=True)
     traced = trace(model, CAT)
@@ -67,6 +79,7 @@ def test_a_trace_holds_the_model_s_real_vectors(name):
     )
 
 
+@pytest.mark.slow
 def test_what_position_adds(gpt):
     learned, rotary = at_two_positions(gpt, 257, 1, 9), at_two_positions(load(SMOL), 257, 1, 9)
     np.testing.assert_allclose(learned["input"], learned["token"] + learned["position"], atol=1e-6)

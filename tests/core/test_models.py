@@ -1,4 +1,5 @@
-import shutil
+import platform
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,16 +8,28 @@ import transformers
 
 import core
 from core.catalog import BERT, CATALOG, GPT2, full_name
-from core.errors import DamagedError, ModelError
 from core.loading import hub
 from core.loading.loader import choose_device, estimate_bytes
 from core.network import forward, kernels
-from tests.shared import CAT, FRANCE, PYTHIA, load, plain, plain_pass, tokenizer
+from tests.shared import (
+    CAT,
+    FRANCE,
+    MODERN,
+    PYTHIA,
+    SMOL,
+    cases,
+    load,
+    plain,
+    plain_pass,
+    tokenizer,
+)
+from tests.tiny_models import save_tiny
 
+REUSED = GPT2.name, BERT.name, SMOL, PYTHIA, MODERN  # these go last, and so stay loaded
 LONG = " ".join([CAT, "while rain fell on the old town, and nobody knew why."] * 6)
 
 
-@pytest.mark.parametrize("name", CATALOG)
+@pytest.mark.parametrize("name", cases(*sorted(CATALOG, key=REUSED.__contains__)))
 def test_each_model_agrees_with_plain_transformers(name):
     model, oracle = load(name), plain(name)
     # Pythia's scores are so large that plain float32 is itself this far from float64.
@@ -47,6 +60,7 @@ def test_each_model_agrees_with_plain_transformers(name):
             assert model.vocabulary.text(written[:1].tolist()) == " Paris"
 
 
+@pytest.mark.slow
 def test_pythia_is_no_further_from_exact_than_plain_float32_is():
     exact = transformers.AutoModelForCausalLM.from_pretrained(
         hub.fetch_weights(PYTHIA), dtype=torch.float64, attn_implementation="eager"
@@ -58,8 +72,11 @@ def test_pythia_is_no_further_from_exact_than_plain_float32_is():
     assert ours < 3 * theirs
 
 
+@pytest.mark.slow
 def test_the_hub_gives_a_download_s_size():
-    assert hub.download_bytes(PYTHIA) == (hub.fetch_weights(PYTHIA) / hub.WEIGHTS).stat().st_size
+    assert (
+        hub.download_bytes(GPT2.name) == (hub.fetch_weights(GPT2.name) / hub.WEIGHTS).stat().st_size
+    )
 
 
 def test_short_names_share_the_full_name_s_cache():
@@ -67,59 +84,37 @@ def test_short_names_share_the_full_name_s_cache():
     assert full_name("someone/gpt2") == "someone/gpt2"
 
 
-def test_layers_are_packed_where_they_can_be(gpt):
-    packed = any(isinstance(module, kernels.PackedLinear) for module in gpt.body.modules())
-    assert packed == kernels.can_pack(gpt.device)
+def is_packed(model):
+    return any(isinstance(module, kernels.PackedLinear) for module in model.body.modules())
 
 
-def test_plain_layers_serve_other_devices(monkeypatch):
-    monkeypatch.setattr(kernels, "can_pack", lambda _: False)
-    assert core.predict_all(core.load_model("gpt2"), CAT).loss == pytest.approx(3.4192, abs=1e-4)
+def test_layers_are_packed_on_x86(gpt):
+    x86 = platform.machine().lower() in ("x86_64", "amd64")
+    assert is_packed(gpt) == (x86 and gpt.device.type == "cpu")
 
 
-def test_an_unknown_device_is_named():
-    with pytest.raises(core.InputError, match="abacus"):
-        choose_device("abacus")
+@pytest.mark.parametrize("kept", [[], ["_reorder_linear_weight"], ["_linear_pointwise"]])
+def test_plain_layers_serve_where_a_private_operator_is_missing(tmp_path, monkeypatch, kept):
+    network = save_tiny(tmp_path, "gpt2")
+    operators = {name: getattr(torch.ops.mkldnn, name, None) for name in kept}
+    monkeypatch.setattr(torch.ops, "mkldnn", SimpleNamespace(**operators))
+    model = core.load_model(str(tmp_path))
+    ids = torch.tensor([core.tokenize(model, CAT).ids])
+    assert not is_packed(model)
+    expected = float(network(ids, labels=ids).loss)
+    assert core.predict_all(model, CAT).loss == pytest.approx(expected, 1e-6)
 
 
-SMALL = {"vocab_size": 50257, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
+@pytest.mark.parametrize("cuda", [False, True])
+def test_the_default_device_is_cuda_or_the_cpu_and_never_apple_s(monkeypatch, cuda):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: torch.device("mps"))
+    monkeypatch.setattr(torch.accelerator, "device_count", lambda: 1)
+    assert choose_device().type == ("cuda" if cuda else "cpu")
+    assert choose_device("mps").type == "mps"
 
 
-def saved(folder, family, **sizes):
-    torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(family, **SMALL | sizes)
-    network = transformers.AutoModelForCausalLM.from_config(
-        config, attn_implementation="eager"
-    ).eval()
-    network.save_pretrained(folder)
-    tokenizer().save_pretrained(folder)
-
-
-@pytest.mark.parametrize(
-    ("family", "sizes", "reason"),
-    [
-        (
-            "gemma2",
-            {"num_key_value_heads": 2, "head_dim": 8, "intermediate_size": 48},
-            "more than a scaled product",
-        ),
-        ("bloom", {}, "cannot be shown truthfully"),
-        ("mamba", {"num_attention_heads": None}, "no attention heads"),
-    ],
-)
-def test_what_cannot_be_shown_truthfully_is_refused(tmp_path, family, sizes, reason):
-    saved(tmp_path, family, **sizes)
-    with pytest.raises(ModelError, match=reason):
-        core.load_model(str(tmp_path))
-
-
-def test_pickled_and_damaged_weights_are_refused_without_a_path(tmp_path):
-    saved(tmp_path, "gpt2")
-    weights = tmp_path / "model.safetensors"
-    weights.write_bytes(weights.read_bytes()[:5_000])
-    with pytest.raises(DamagedError) as damaged:
-        core.load_model(str(tmp_path))
-    shutil.move(weights, tmp_path / "pytorch_model.bin")
-    with pytest.raises(ModelError, match="safetensors") as pickled:
-        core.load_model(str(tmp_path))
-    assert str(tmp_path) not in f"{damaged.value} {pickled.value}"
+@pytest.mark.parametrize("name", ["abacus", "cuda:99", "meta"])
+def test_an_unknown_device_is_named(name):
+    with pytest.raises(core.InputError, match=name):
+        choose_device(name)

@@ -1,19 +1,23 @@
+from functools import cache
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import core
 from core.catalog import BERT, CATALOG, GPT2
-from core.loading.loader import load_vocabulary
+from core.loading.loader import load_config, load_vocabulary
 from core.text.labels import label_pieces
-from tests.shared import AWKWARD, MODERN, PYTHIA, SMOL, load, text_of, tokenizer
+from tests.shared import AWKWARD, MODERN, PYTHIA, SMOL, case, cases, load, text_of, tokenizer
 
-NAMES = GPT2.name, SMOL, BERT.name
+NAMES = cases(GPT2.name, SMOL, BERT.name)
+CONTEXTS = 1024, 1024, 1024, 8192, 8192, 2048, 512, 8192
+vocabulary_of = cache(load_vocabulary)
 
 
 def check_labels(name, text):
     try:
-        tokens = core.tokenize(load(name), text)
+        tokens = vocabulary_of(name).tokenize(text)
     except core.InputError:
         assert not tokenizer(name)(text, add_special_tokens=False).input_ids
         return
@@ -37,10 +41,10 @@ def test_labels_of_any_text(name, text):
     check_labels(name, text)
 
 
-@pytest.mark.parametrize("name", [*NAMES, MODERN])
+@pytest.mark.parametrize("name", [*NAMES, case(MODERN)])
 def test_every_token_of_the_output_layer_has_a_label(name):
-    model = load(name)
-    for label in map(model.vocabulary.label, range(model.anatomy.vocabulary)):
+    config, _ = load_config(name)
+    for label in map(vocabulary_of(name).label, range(config.vocab_size)):
         assert label.strip() and label.isprintable() and "\ufffd" not in label
 
 
@@ -52,6 +56,19 @@ def test_whitespace_and_pieces_are_visible(gpt, bert):
     assert label_pieces([b"\xf0\x9f", b"a"]) == (["‹F0›‹9F›", "a"], [True, False])
 
 
+@pytest.mark.parametrize("text", ["שלום עולם", "می\u200cروم", "a 🍕\n\tb", "👩\u200d🔬"])
+def test_prose_is_the_text_in_whole_characters(gpt, text):
+    ids = core.tokenize(gpt, text).ids
+    prose = gpt.vocabulary.prose(ids)
+    assert len(prose) == len(ids) and "".join(prose) == text
+
+
+def test_prose_gives_a_character_to_the_token_that_completes_it(gpt):
+    ids = core.tokenize(gpt, "🍕!").ids
+    assert gpt.vocabulary.prose(ids) == ["", "", "🍕", "!"]
+    assert gpt.vocabulary.prose(ids[1:]) == ["‹8D›", "‹95›", "!"]
+
+
 def test_half_a_character_is_never_written_as_garbage(gpt):
     ids = core.tokenize(gpt, "Hi 🍕").ids
     assert gpt.vocabulary.text(ids) == "Hi 🍕"
@@ -60,16 +77,17 @@ def test_half_a_character_is_never_written_as_garbage(gpt):
 
 @pytest.mark.parametrize(
     ("name", "context"),
-    list(zip(CATALOG, (1024, 1024, 1024, 8192, 8192, 2048, 512, 8192), strict=True)),
+    [case(*pair) for pair in zip(CATALOG, CONTEXTS, strict=True)],
 )
 def test_the_context_is_exact(name, context):
-    vocabulary = load_vocabulary(name)
+    vocabulary = vocabulary_of(name)
     for length in context - 1, context:
         assert len(vocabulary.tokenize(text_of(length, name))) == length
     with pytest.raises(core.InputError, match=f"{context + 1:,} tokens long.*at most {context:,}"):
         vocabulary.tokenize(text_of(context + 1, name))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [GPT2.name, PYTHIA, BERT.name])
 def test_a_full_context_runs(name):
     context = load(name).vocabulary.context

@@ -1,33 +1,97 @@
 import gc
+import re
+import threading
 import weakref
 
 import pytest
+import torch
 
-from core.catalog import CATALOG, GPT2
+import core
+from core.catalog import Listing
+from core.decoding import advance, read
+from core.inside import trace
+from core.loading import loader
+from core.network import kernels
 from explorer.options import OPTIONS
 from explorer.runtime import library
-from tests.shared import PYTHIA
+from explorer.runtime.worker import WORKER
+from tests.shared import CAT
+from tests.tiny_models import save_tiny
 
 
-@pytest.fixture(autouse=True)
-def small_budget(monkeypatch):
+@pytest.fixture
+def tiny(tmp_path, monkeypatch):
+    """The folder of a small model with a sliding window, and a library with nothing in it."""
     monkeypatch.setattr(library, "_loadings", {})
-    monkeypatch.setattr(OPTIONS, "memory_bytes", 800 * 10**6)
+    save_tiny(tmp_path, "mistral", sliding_window=4)
+    return str(tmp_path)
 
 
-def loaded(listing):
-    loading = library.load(listing)
+def loaded(folder, name="tiny"):
+    loading = library.load(Listing(name, name, True, folder=folder))
     assert loading.ended.wait(300)
     return loading
 
 
-def test_the_least_recently_used_model_makes_room():
-    first = weakref.ref(loaded(CATALOG[PYTHIA]).model)
-    assert first() is not None
-    assert loaded(GPT2).model
+def test_the_least_recently_used_model_makes_room(tiny, monkeypatch):
+    monkeypatch.setattr(OPTIONS, "memory_bytes", 2 * loader.estimate_bytes(tiny))
+    first, second, _, third = [weakref.ref(loaded(tiny, name).model) for name in "abac"]
     gc.collect()
-    assert first() is None
+    assert first() and third() and second() is None
 
 
-def test_a_model_over_the_budget_is_refused_with_the_way_out():
-    assert "--memory" in str(loaded(CATALOG["openai-community/gpt2-medium"]).error)
+@pytest.mark.parametrize(
+    ("needed", "allowed", "shown"),
+    [
+        (3_006_529_536, 3 * 10**9, ["3.1", "3.0", "3.1"]),
+        (3 * 10**9, 3 * 10**9 - 1, ["3.0", "2.9", "3"]),
+        (10**6 + 1, 10**6, ["1.1", "1.0", "0.1"]),
+    ],
+)
+def test_a_model_over_the_budget_is_told_two_different_numbers_and_the_way_out(
+    tiny, monkeypatch, needed, allowed, shown
+):
+    monkeypatch.setattr(OPTIONS, "memory_bytes", allowed)
+    monkeypatch.setattr(library, "estimate_bytes", lambda _: needed)
+    message = str(loaded(tiny).error)
+    assert re.findall(r"\d+(?:\.\d)?", message) == shown and "--memory" in message
+
+
+def test_only_the_worker_touches_a_device_such_as_apple_s(tiny, monkeypatch):
+    threads = set()
+
+    class OnDevice(torch.Tensor):
+        """Stands in for a tensor on the device. What is made from it is there too, until cpu()."""
+
+        @classmethod
+        def __torch_function__(cls, function, types, args=(), kwargs=None):
+            if function.__name__ != "__get__":  # reading a shape does not touch a device
+                threads.add(threading.current_thread())
+            if function is torch.Tensor.cpu:
+                return args[0].as_subclass(torch.Tensor)
+            return super().__torch_function__(function, types, args, kwargs)
+
+    def move_to_device(network, _):
+        for module in network.modules():
+            for name, parameter in module.named_parameters(recurse=False):
+                module._parameters[name] = parameter.as_subclass(OnDevice)
+        threads.add(threading.current_thread())
+
+    monkeypatch.setattr(OPTIONS, "device", "mps")
+    monkeypatch.setattr(loader, "choose_device", lambda _: torch.device("cpu"))
+    monkeypatch.setattr(kernels, "tune", move_to_device)
+    model = loaded(tiny).model
+    run = WORKER.call(lambda: core.attend(model, CAT))
+    traced = WORKER.call(lambda: trace(model, CAT))
+    first = WORKER.call(lambda: read(model, run.tokens.ids))
+    (second,) = WORKER.call(lambda: advance(model, [(first, 70)]))
+
+    # What pages do with results, on their own threads.
+    assert run.weights(1, None).shape == run.allowed(1).shape == (len(CAT), len(CAT))
+    assert run.thumbnails(8).any() and run.vectors.any() and traced.heads[0].queries.any()
+    assert first.attended.any() and second.attended.any() and second.next.probs.any()
+    assert second.cache.nbytes > first.cache.nbytes
+    assert threads == {WORKER.call(threading.current_thread)}
+
+    second.cache.read(0)  # the cache does stay on the device, and the stand-in notices
+    assert threading.current_thread() in threads
