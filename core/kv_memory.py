@@ -8,8 +8,9 @@ from types import MappingProxyType
 from typing import Any
 
 from core.errors import InputError
-from core.kv.config import FAMILIES, KV_DATA, MAX_LAYERS, decoder_config, whole_number
-from core.kv.config import UnknownFamilyError as UnknownFamilyError
+from core.kv.config import MAX_LAYERS, whole_number
+from core.kv.family import FAMILIES, KV_DATA, find_decoder
+from core.kv.fields import UnknownFamilyError as UnknownFamilyError
 from core.kv.layers import Factors, LayerGroup, State, head_group, read_layers
 
 DTYPE_BYTES: Mapping[str, int] = MappingProxyType(
@@ -33,13 +34,18 @@ PRESETS: dict[str, Preset] = {name: Preset(**entry) for name, entry in KV_DATA["
 
 @dataclass(frozen=True)
 class CacheLayout:
-    """What a model keeps. Layers that cache no tokens count in `layers` but are in no group."""
+    """What a model keeps. Layers that cache no tokens count in `layers` but are in no group.
 
-    context: int | None
+    In the methods, `tokens` is the length of a sequence, `batch` is the number of sequences, and
+    `dtype` is the type of each cached number, a key of DTYPE_BYTES.
+    """
+
+    context: int | None  # the most tokens that the model reads, if its config says
     layers: int
     groups: tuple[LayerGroup, ...]
     state: State | None
     assumed: tuple[tuple[str, int], ...] = ()  # fields left out, with the family's default
+    read_as: str | None = None  # the family that sized it, if that is not its model_type
 
     @property
     def kind(self) -> str:
@@ -58,18 +64,14 @@ class CacheLayout:
         whole_number("The number of tokens", tokens)
         whole_number("The batch size", batch)
         size = _dtype_bytes(dtype)
-        return tuple(
-            (
-                (group.layers, "layers"),
-                *group.per_token,
-                (group.window, "tokens in the window")
-                if group.window is not None and group.window < tokens
-                else (tokens, "tokens"),
-                (batch, "batch"),
-                (size, "bytes a number"),
-            )
-            for group in self.groups
-        )
+        shared = (batch, "batch"), (size, "bytes a number")
+        terms = []
+        for group in self.groups:
+            held = tokens, "tokens"
+            if group.window is not None and group.window < tokens:
+                held = group.window, "tokens in the window"
+            terms.append(((group.layers, "layers"), *group.per_token, held, *shared))
+        return tuple(terms)
 
     def bytes(self, tokens: int, batch: int = 1, dtype: str = "float16") -> int:
         """The cache of `batch` sequences of `tokens` tokens each, fixed state apart."""
@@ -89,7 +91,10 @@ class CacheLayout:
     def conversations(
         self, memory_bytes: int, tokens: int, dtype: str = "float16", weight_bytes: int = 0
     ) -> int | None:
-        """How many conversations fit beside the weights; None if each takes no memory."""
+        """How many conversations of `tokens` fit in `memory_bytes`, beside `weight_bytes`.
+
+        It is None if a conversation takes no memory.
+        """
         free = whole_number("The memory in bytes", memory_bytes, least=0)
         free -= whole_number("The weights' size in bytes", weight_bytes, least=0)
         state = self.state_bytes(dtype)
@@ -107,15 +112,22 @@ class CacheLayout:
 def kv_cache_bytes(
     config: dict[str, Any], tokens: int = 8192, batch: int = 1, dtype: str = "float16"
 ) -> int:
-    """The bytes of KV cache for the model of a config.json, fixed recurrent state apart."""
+    """The bytes of KV cache for `batch` sequences of `tokens` tokens, fixed recurrent state apart.
+
+    `config` holds the fields of a config.json, and `dtype` is a key of DTYPE_BYTES.
+    """
     return cache_layout(config).bytes(tokens, batch, dtype)
 
 
 def cache_layout(config: dict[str, Any]) -> CacheLayout:
-    """The layout of the model of a config.json, or an InputError that says why there is none."""
-    decoder, given = decoder_config(config)
+    """The layout of the cache for `config`, the fields of a config.json.
+
+    An InputError says why there is none. An UnknownFamilyError also holds the sizes it could read.
+    """
+    found = find_decoder(config)
+    decoder = found.config
     # A wrapper such as PaliGemma looks both ways over its prompt only, and still decodes.
-    if config["model_type"] not in FAMILIES["wrappers"] and (
+    if found.family not in FAMILIES["wrappers"] and (
         getattr(decoder, "use_bidirectional_attention", None) in (True, "all")
         or getattr(decoder, "is_causal", True) is False
     ):
@@ -135,15 +147,20 @@ def cache_layout(config: dict[str, Any]) -> CacheLayout:
     assumed = tuple(
         (name, fields[name])
         for name in defaults
-        if name not in given and name in fields and getattr(type(decoder), name, None)
+        if name not in found.given and name in fields and getattr(type(decoder), name, None)
     )
-    return CacheLayout(context if context > 0 else None, layers, groups, state, assumed)
+    read_as = None if found.family == config.get("model_type") else found.family
+    return CacheLayout(context if context > 0 else None, layers, groups, state, assumed, read_as)
 
 
 def custom_layout(
     layers: int, heads: int, kv_heads: int, head_dim: int, window: int | None = None
 ) -> CacheLayout:
-    """The layout of a model whose layers are all alike."""
+    """The layout of a model whose `layers` are all alike.
+
+    In each, `heads` share `kv_heads` keys and values of length `head_dim`, kept for the last
+    `window` tokens or, with None, for all.
+    """
     if whole_number("The number of layers", layers) > MAX_LAYERS:
         raise InputError(f"The number of layers must be at most {MAX_LAYERS:,}.")
     whole_number("The number of heads", heads)

@@ -8,7 +8,9 @@ from transformers import PreTrainedConfig
 from transformers.cache_utils import get_layer_types_and_kwargs
 
 from core.errors import InputError
-from core.kv.config import FAMILIES, MAX_LAYERS, declares, whole_number
+from core.kv.config import MAX_LAYERS, whole_number
+from core.kv.family import FAMILIES
+from core.kv.fields import SPELLINGS, declares
 
 Factors = tuple[tuple[int, str], ...]
 Count = Callable[[str], int]
@@ -31,9 +33,9 @@ class LayerGroup:
     """Layers whose caches have the same shape."""
 
     layers: int
-    name: str
-    window: int | None
-    kind: str
+    name: str  # which tokens are attended to, such as "sliding-window attention"
+    window: int | None  # the most tokens that a layer keeps
+    kind: str  # how heads share keys and values, such as "grouped-query attention"
     per_token: Factors  # their product is the numbers that one layer keeps for one token
 
 
@@ -46,12 +48,20 @@ class State:
 
 
 def head_group(heads: int, kv_heads: int, key: int, value: int) -> LayerGroup:
-    """One layer of full attention with a key and a value for each key/value head."""
+    """One layer of full attention, in which `heads` share `kv_heads` key/value heads.
+
+    `key` and `value` are the lengths of one head's key and value vectors.
+    """
     if heads % kv_heads:
         raise InputError(
             f"{heads:,} attention heads cannot be shared evenly among {kv_heads:,} key/value heads."
         )
-    kind = "multi-head" if kv_heads == heads else "grouped-query" if kv_heads > 1 else "multi-query"
+    if kv_heads == heads:
+        kind = "multi-head"
+    elif kv_heads == 1:
+        kind = "multi-query"
+    else:
+        kind = "grouped-query"
     per_token: Factors = (
         ((2, "keys and values"), (kv_heads, "key/value heads"), (key, "head size"))
         if key == value
@@ -61,7 +71,7 @@ def head_group(heads: int, kv_heads: int, key: int, value: int) -> LayerGroup:
 
 
 def read_layers(config: PreTrainedConfig) -> tuple[int, tuple[LayerGroup, ...], State | None]:
-    """The count of layers, the groups that cache tokens, and the fixed state if it is known."""
+    """A decoder's count of layers, its groups that cache tokens, and its fixed state if known."""
     types = _layer_types(config)
     indexers = getattr(config, "indexer_types", None) or ["full"] * len(types)
     layer_configs, varies = config.per_layer_config, config.is_heterogeneous
@@ -90,6 +100,7 @@ def _layer_types(config: PreTrainedConfig) -> list[str]:
     layers = _counter(config)("num_hidden_layers")
     if layers > MAX_LAYERS:
         raise InputError(f"The config claims more than {MAX_LAYERS:,} layers, which is the limit.")
+    _check_strays(config, "layers", layers)
     family = config.model_type
     if config.is_heterogeneous and family not in FAMILIES["vary_by_layer"]:
         raise InputError(f"The {family} family does not follow a per_layer_config.")
@@ -125,6 +136,13 @@ def _stray(config: PreTrainedConfig, name: str) -> object:
     if declares(config, name) or config.model_type in FAMILIES.get(f"also_read_{name}", ()):
         return None
     return getattr(config, name, None)
+
+
+def _check_strays(config: PreTrainedConfig, size: str, used: int) -> None:
+    """Refuse a config that gives a size in a spelling that its family ignores, unless it agrees."""
+    for name in SPELLINGS[size]:
+        if _stray(config, name) not in (None, used):
+            raise _not_read(config, name)
 
 
 def _not_read(config: PreTrainedConfig, name: str) -> InputError:
@@ -178,8 +196,9 @@ def _heads(config: PreTrainedConfig, windowed: bool) -> tuple[int, int, int, int
         kv_heads = _counter(config.attn_config)("kv_n_heads")
     elif declares(config, "num_key_value_heads") and config.num_key_value_heads is not None:
         kv_heads = count("num_key_value_heads")
-    if _stray(config, "num_key_value_heads") not in (None, kv_heads):
-        raise _not_read(config, "num_key_value_heads")
+    _check_strays(config, "kv_heads", kv_heads)
+    if _stray(config, "multi_query") and kv_heads != 1:
+        raise _not_read(config, "multi_query")
 
     if getattr(config, "head_dim", None) is not None and _stray(config, "head_dim") is None:
         size = count("head_dim")
@@ -187,8 +206,7 @@ def _heads(config: PreTrainedConfig, windowed: bool) -> tuple[int, int, int, int
         size, rest = divmod(count("hidden_size"), heads)
         if not size or (rest and family not in FAMILIES["round_head_size_down"]):
             raise InputError(f"A width of {config.hidden_size} does not split into {heads} heads.")
-        if _stray(config, "head_dim") not in (None, size):
-            raise _not_read(config, "head_dim")
+    _check_strays(config, "head_size", size)
     if family == "mimo_v2_flash":
         return heads, kv_heads * (2 if windowed else 1), size, count("v_head_dim")
     return heads, kv_heads, size, size

@@ -14,7 +14,7 @@ from core.text.tokens import Ids, Vocabulary
 
 _TEXT = "The robot lifted the heavy ball"
 _WEIGHT_TOLERANCE = 0.02  # Pythia's huge scores round by 0.004; another design differs by far more
-_LOGIT_TOLERANCE = 0.01  # as a share of the logits' spread
+_LOGIT_TOLERANCE = 0.002  # as a share of the logits' spread; rounding gives under 0.0001
 
 
 @dataclass(frozen=True, eq=False)

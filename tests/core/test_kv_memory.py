@@ -10,12 +10,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.kv_memory import DTYPE_BYTES, PRESETS, cache_layout, custom_layout, kv_cache_bytes
+from core.kv_memory import (
+    DTYPE_BYTES,
+    PRESETS,
+    UnknownFamilyError,
+    cache_layout,
+    custom_layout,
+    kv_cache_bytes,
+)
 
 CASES = json.loads(Path(__file__).with_name("kv_cases.json").read_text(encoding="utf-8"))
 LLAMA = PRESETS["Llama-3.1-8B"].config
 GPT2 = PRESETS["GPT-2 small"].config
 MAMBA = {"model_type": "mamba", "num_hidden_layers": 24, "hidden_size": 768}
+FULL, SLIDING = ["full_attention"], ["sliding_attention"]
 GIB = 2**30
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
@@ -113,6 +121,44 @@ def test_falcon_40b_counts_its_eight_heads():
     assert kv_cache_bytes(config | sizes, 1) == 60 * 2 * 8 * 64 * 2
 
 
+def test_a_multimodal_family_s_top_level_sizes_are_followed():
+    config = {
+        "model_type": "step3p7",
+        "num_hidden_layers": 45,
+        "hidden_size": 4096,
+        "num_attention_heads": 64,
+        "num_key_value_heads": 8,
+        "head_dim": 128,
+        "max_position_embeddings": 65536,
+        "sliding_window": 512,
+        "layer_types": (FULL + SLIDING * 3) * 11 + FULL,
+    }
+    assert kv_cache_bytes(config, 32768) == 1_679_818_752
+
+
+def test_an_unknown_model_type_is_sized_by_its_architecture():
+    names = {"model_type": "kimi_k2", "architectures": ["DeepseekV3ForCausalLM"]}
+    heads = {"num_attention_heads": 64, "num_key_value_heads": 64}
+    layout = cache_layout(PRESETS["DeepSeek-V3"].config | names | heads)
+    assert (layout.bytes(32768), layout.read_as) == (2_302_672_896, "deepseek_v3")
+    assert preset("DeepSeek-V3").read_as is None
+
+
+@pytest.mark.parametrize(
+    ("fields", "sizes"),
+    [
+        (LLAMA, {"layers": 32, "heads": 32, "kv_heads": 8, "head_size": 128}),
+        ({"text_config": GPT2}, {"layers": 12, "heads": 12, "head_size": 64}),
+        ({"sliding_window": 512, "n_layer": "12", "n_head": 0, "head_dim": True}, {"window": 512}),
+        ({"sliding_window": 512, "use_sliding_window": False}, {}),
+    ],
+)
+def test_an_unknown_family_gives_the_sizes_that_its_file_has(fields, sizes):
+    with pytest.raises(UnknownFamilyError) as raised:
+        cache_layout(fields | {"model_type": "novel", "architectures": ["NovelForCausalLM"]})
+    assert raised.value.sizes == sizes
+
+
 def test_defaults_that_fill_a_gap_are_reported():
     text = {"hidden_size": 2560, "num_hidden_layers": 34, "sliding_window": 1024}
     layout = cache_layout({"model_type": "gemma3", "text_config": text})
@@ -130,6 +176,8 @@ def test_defaults_that_fill_a_gap_are_reported():
         ),
         (PRESETS["Qwen2.5-7B-Instruct"].config | {"model_type": "qwen2_vl"}, 57_344),
         ({"model_type": "llava", "text_config": LLAMA}, 131_072),
+        (LLAMA | {"model_type": "llava"}, 131_072),
+        (LLAMA | {"model_type": "llava", "text_config": LLAMA}, 131_072),
         (LLAMA | {"sliding_window": 1, "use_sliding_window": False}, 131_072),
         (LLAMA | {"layer_types": ["full_attention"] * 32, "head_dim": None}, 131_072),
     ],
@@ -154,7 +202,14 @@ def test_other_spellings(config, size):
         ({"model_type": "llama"}, "num_hidden_layers, num_attention_heads, hidden_size"),
         ({"model_type": "gpt2", "n_layer": 2, "n_head": 2}, "does not give n_embd"),
         ({"model_type": "gemma3", "text_config": {}}, "under text_config"),
-        (LLAMA | {"model_type": "llava"}, "under text_config"),
+        (GPT2 | {"num_hidden_layers": 24}, "sets n_layer to 12, but its other fields make it 24"),
+        (LLAMA | {"model_type": "qwen2", "sliding_window": 512}, "only with use_sliding_window"),
+        (LLAMA | {"model_type": "gemma4_text", "layer_types": SLIDING * 32}, "would change them"),
+        ({"model_type": "llava", "text_config": LLAMA, "head_dim": 64}, "head_dim outside"),
+        (LLAMA | {"num_kv_heads": 2}, "num_kv_heads, which the llama family does not follow"),
+        (LLAMA | {"n_layer": 2}, "n_layer, which the llama family does not follow"),
+        (LLAMA | {"model_type": "nemotron_h"}, "sets num_hidden_layers to 32, but"),
+        (GPT2 | {"multi_query": True}, "does not follow"),
         ({"model_type": "llava", "text_config": {"model_type": "t5"}}, "encoder-decoder"),
         (LLAMA | {"num_key_value_heads": 5}, "shared evenly"),
         (GPT2 | {"n_head": 7}, "does not split into 7 heads"),

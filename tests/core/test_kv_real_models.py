@@ -5,6 +5,7 @@ import os
 import re
 from functools import partial
 from importlib import import_module
+from itertools import islice
 
 import pytest
 import torch
@@ -14,7 +15,8 @@ from transformers import CONFIG_MAPPING, AutoConfig, DynamicCache
 from transformers.models.auto import modeling_auto
 
 from core.errors import InputError
-from core.kv.config import FAMILIES, KV_DATA, declares
+from core.kv.family import FAMILIES, KV_DATA
+from core.kv.fields import declares
 from core.kv_memory import cache_layout
 
 CAUSAL = modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
@@ -28,6 +30,7 @@ SAMPLE = [
     *("lfm3", "llama", "llama4_text", "mamba2", "mimo_v2_flash", "mistral", "mllama"),
     *("nemotron_h", "qwen2", "qwen3_next", "recurrent_gemma"),
 ]
+QUICK = "gpt2", "mistral"
 TOKENS = 11
 DIMENSIONS = ("num_hidden_layers", "num_attention_heads", "hidden_size")
 SCALED = re.compile(
@@ -85,6 +88,7 @@ NEEDS = {
     },
     "ministral": {"head_dim": 128},
     "nemotron": {"num_key_value_heads": 8},
+    "nemotron_h": {"hybrid_override_pattern": "ME*-M*M", "num_hidden_layers": 7},
     "qwen3_omni_moe_text": {"head_dim": 128},
     "step3p5": {"sliding_window": 8},
     "xmod": {"default_language": "en_XX"},
@@ -94,6 +98,7 @@ SHALLOW = {
     "gemma3n_text": {"num_kv_shared_layers": 2},
     "gemma4_text": {"num_hidden_layers": 9, "num_kv_shared_layers": 3},
     "gpt_neo": {"attention_types": [[["global"], 3], [["local"], 4]]},
+    "longcat_flash": {"num_hidden_layers": 8},
     "zamba": {"attn_layer_period": 2, "attn_layer_offset": 1},
     "zamba2": {"layers_block_type": ["mamba"] * 5 + ["hybrid"] * 2},
 }
@@ -203,7 +208,13 @@ def wrapped(family, fields):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("family", SIZED if os.environ.get("KV_SWEEP") == "all" else SAMPLE)
+@pytest.mark.parametrize(
+    "family",
+    [
+        pytest.param(family, marks=() if family in QUICK else pytest.mark.slow)
+        for family in (SIZED if os.environ.get("KV_SWEEP") == "all" else SAMPLE)
+    ],
+)
 def test_sizes_match_the_real_model(family):
     for name, fields in variants(family):
         config = wrapped(family, fields)
@@ -217,6 +228,16 @@ def test_sizes_match_the_real_model(family):
             continue
         assert layout.bytes(TOKENS) == cached, name
         assert layout.state_bytes() in (state, None), name
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore")
+def test_no_multimodal_family_overrides_sizes_given_at_the_top_level():
+    for family in FAMILIES["wrappers"]:
+        for name, fields in islice(variants(family), 2):
+            nested = cache_layout(wrapped(family, fields))
+            flat = cache_layout({"model_type": family} | fields)
+            assert (flat.groups, flat.state) == (nested.groups, nested.state), (family, name)
 
 
 def test_every_generative_family_is_sized_or_refused_for_a_stated_cause():
