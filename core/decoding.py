@@ -14,7 +14,7 @@ from core.network.cache import Cache
 from core.network.heads import Array, Heads, array
 from core.network.model import Model, tokenize
 from core.sampling import Distribution, Sampler
-from core.text.tokens import Ids
+from core.text.tokens import Ids, Tokens
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,10 @@ class Context:
 
 
 def read(model: Model, ids: Ids, window: int | None = None) -> Context:
-    """Read the last `window` of the tokens in one pass, and fill a new cache."""
+    """Read the last `window` of the token `ids` in one pass, and fill a new cache.
+
+    With no window, it is the model's whole context.
+    """
     model.require_causal()
     window = model.vocabulary.context if window is None else window
     if not 1 <= window <= model.vocabulary.context:
@@ -50,7 +53,10 @@ def read(model: Model, ids: Ids, window: int | None = None) -> Context:
 
 
 def advance(model: Model, moves: Sequence[tuple[Context, int]]) -> list[Context]:
-    """Append a token to each context. Those with room share one pass over the weights."""
+    """Append a token to each context, given as (context, token id), and return the new contexts.
+
+    Those with room in their window share one pass over the weights.
+    """
     if any(not 0 <= token < model.anatomy.vocabulary for _, token in moves):
         raise InputError(f"{model.title} has no token with that id.")
     roomy = [(context, token) for context, token in moves if len(context.ids) < context.window]
@@ -73,16 +79,31 @@ def _contexts(
     model: Model, ids: list[Ids], windows: list[int], this_pass: forward.Pass, vectors: Tensor
 ) -> list[Context]:
     logits = array(forward.logits(model, vectors))
-    return [
-        Context(ids[row], windows[row], Distribution(logits[row].copy()), cache, heads)
-        for row, (cache, heads) in enumerate(
-            zip(this_pass.caches, zip(*this_pass.heads, strict=True), strict=True)
-        )
-    ]
+    contexts = []
+    for row, cache in enumerate(this_pass.caches):
+        prediction = Distribution(logits[row].copy(), ids[row][-windows[row] :])
+        heads = tuple(layer[row] for layer in this_pass.heads)
+        contexts.append(Context(ids[row], windows[row], prediction, cache, heads))
+    return contexts
+
+
+def spellings(model: Model, context: Context, word: str) -> list[Tokens]:
+    """The tokens of `word` with a space before it and without, the likelier after `context` first.
+
+    A word that is typed with its space has only that spelling.
+    """
+    texts = [word] if word[:1].isspace() else [" " + word, word]
+    found = [model.vocabulary.word(text) for text in texts]
+    # A tokenizer may keep the space apart, as before a digit. That token is no part of the word.
+    found = [tokens for tokens in found if model.vocabulary.text(tokens.ids[:1]).strip()] or found
+    unique = {tokens.ids: tokens for tokens in found}.values()
+    return sorted(unique, key=lambda tokens: context.next.rank(tokens.ids[0]))
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
+    """One token that `decode` wrote."""
+
     token_id: int
     probs: Array  # (vocabulary,): what the token was drawn from
     context: Context  # what the model had read when it chose
@@ -97,9 +118,14 @@ def decode(
     top_p: float = 1.0,
     seed: int = 0,
     window: int | None = None,
+    min_p: float = 0.0,
+    repetition_penalty: float = 1.0,
 ) -> Iterator[Step]:
-    """Continue `prompt` for up to `steps` tokens. An end-of-text token is the last one yielded."""
-    sampler = Sampler(temperature, top_k, top_p, seed)
+    """Continue `prompt` for up to `steps` tokens. An end-of-text token is the last one yielded.
+
+    The model reads the newest `window` tokens. `core.sampling.Sampler` explains the rest.
+    """
+    sampler = Sampler(temperature, top_k, top_p, seed, min_p, repetition_penalty)
     if not isinstance(steps, Integral) or steps < 0:
         raise InputError("The number of steps must be a whole number from 0 up.")
     return _steps(model, read(model, tokenize(model, prompt).ids, window), sampler, steps)

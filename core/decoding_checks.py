@@ -7,9 +7,8 @@ from time import perf_counter
 import numpy as np
 import torch
 
-from core.decoding import Context, advance, decode, read
+from core.decoding import Context, advance, decode, read, spellings
 from core.errors import InputError
-from core.limits import MAX_SEED
 from core.network import forward
 from core.network.heads import Array, array
 from core.network.model import Model, tokenize
@@ -21,10 +20,17 @@ _TOKENS_REREAD = 6_000  # about what an experiment may read, so that a long text
 _CACHE_BYTES = 300 * 10**6
 
 
-def sample_many(model: Model, prompt: str, samplers: tuple[Sampler, ...], steps: int) -> list[Ids]:
-    """One continuation for each sampler, decoded side by side. They end where the context does."""
-    start = read(model, tokenize(model, prompt).ids)
-    steps = min(steps, start.window - len(start.ids) + 1)
+def sample_many(
+    model: Model, prompt: str, samplers: tuple[Sampler, ...], steps: int, window: int | None = None
+) -> list[Ids]:
+    """For each sampler, up to `steps` token ids that follow `prompt`, decoded side by side.
+
+    Once the `window` is full, each further token means reading it again. A small window is worth
+    that; with a large one, the samples end there.
+    """
+    start = read(model, tokenize(model, prompt).ids, window)
+    room = max(0, start.window - len(start.ids))
+    steps = min(steps, 1 + room + _TOKENS_REREAD // (start.window * len(samplers)))
     at_once = max(1, _CACHE_BYTES // start.cache.nbytes)  # each takes its own copy of the cache
     written: list[list[int]] = [[] for _ in samplers]
     for first, step in paced(list(product(range(0, len(samplers), at_once), range(steps)))):
@@ -39,62 +45,82 @@ def sample_many(model: Model, prompt: str, samplers: tuple[Sampler, ...], steps:
 
 
 def phrases(ids: Ids) -> list[Ids]:
-    """Every run of three tokens. A text that loops has few different ones."""
+    """Every run of three of these token ids. A text that loops has few different ones."""
     return [ids[at : at + 3] for at in range(len(ids) - 2)]
 
 
 def temperature_samples(
-    model: Model, prompt: str, sampler: Sampler, temperatures: tuple[float, ...], count: int = 4
+    model: Model,
+    prompt: str,
+    sampler: Sampler,
+    temperatures: tuple[float, ...],
+    count: int = 4,
+    window: int | None = None,
 ) -> dict[float, list[Ids]]:
-    """`count` samples of 12 tokens at each temperature, with seeds from the sampler's up."""
+    """For each temperature, `count` continuations of `prompt`, each up to 12 token ids.
+
+    The seeds count up from the sampler's, and its other settings apply. The model reads the
+    newest `window` tokens.
+    """
     samplers = tuple(
-        replace(sampler, temperature=temperature, seed=(sampler.seed + n) % (MAX_SEED + 1))
+        replace(sampler.reseeded(n), temperature=temperature)
         for temperature in temperatures
         for n in range(count)
     )
-    samples = sample_many(model, prompt, samplers, steps=12)
+    samples = sample_many(model, prompt, samplers, 12, window)
     return {t: samples[at * count : (at + 1) * count] for at, t in enumerate(temperatures)}
+
+
+def variety(samples: list[Ids]) -> int:
+    """How many different tokens these continuations use between them."""
+    return len({token for ids in samples for token in ids})
 
 
 @dataclass(frozen=True, eq=False)
 class Forgetting:
+    """How an answer's probability changes as the first tokens fall out of the window."""
+
     tokens: Tokens
     answer: Tokens  # its first token is the one followed
     windows: list[int]  # from the whole text down to one token
-    probs: Array
+    probs: Array  # (window,)
 
     @property
     def steepest(self) -> int:
         """The index of the window after which the probability falls furthest."""
         return int(np.argmin(np.diff(self.probs)))
 
+    @property
+    def lost(self) -> range:
+        """The positions that fall out at that step."""
+        wider, narrower = self.windows[self.steepest : self.steepest + 2]
+        return range(len(self.tokens) - wider, len(self.tokens) - narrower)
+
 
 def shrink_window(model: Model, text: str, answer: str = "") -> Forgetting:
     """The probability that `answer` comes next, as the window holds less and less of `text`.
 
-    With no answer, it follows the top guess after the whole text.
+    It follows the answer's likelier spelling or, with no answer, the top guess after the whole text.
     """
     tokens = tokenize(model, text)
     if len(tokens) < 2:
         raise InputError("This needs at least two tokens, so that one can fall out.")
     tries = min(len(tokens), 32, max(8, 2 * _TOKENS_REREAD // len(tokens)))
     windows = [round(size) for size in np.linspace(len(tokens), 1, tries)]
-    target = next_word(model, tokens.ids, answer) if answer else None
-    opinions = [read(model, tokens.ids, window).next for window in paced(windows)]
-    if target is None:
-        target = model.vocabulary.spell(opinions[0].order[:1].tolist())
-    probs = np.array([opinion.probs[target.ids[0]] for opinion in opinions])
+    whole = read(model, tokens.ids)
+    if answer:
+        target = spellings(model, whole, answer)[0]
+    else:
+        target = model.vocabulary.spell(whole.next.order[:1].tolist())
+    predictions = [whole.next, *(read(model, tokens.ids, size).next for size in paced(windows[1:]))]
+    probs = np.array([prediction.probs[target.ids[0]] for prediction in predictions])
     return Forgetting(tokens, target, windows, probs)
-
-
-def next_word(model: Model, ids: Ids, word: str) -> Tokens:
-    """The tokens of `word` as it would follow `ids`: with a space before it, if it needs one."""
-    spaced = word[:1].isalnum() and model.vocabulary.text(ids[-1:])[-1] not in " \n\t"
-    return model.vocabulary.word(" " * spaced + word)
 
 
 @dataclass(frozen=True, eq=False)
 class Filling:
+    """A real KV cache, measured as it grew."""
+
     tokens: Tokens
     prompt_length: int
     key_lengths: Array  # (layer, position): the length of the key vectors in the cache
@@ -102,7 +128,7 @@ class Filling:
 
 
 def fill_cache(model: Model, prompt: str, steps: int = 12) -> Filling:
-    """Decode greedily, and look inside the real cache after each token."""
+    """Decode up to `steps` tokens greedily after `prompt`, and measure the cache after each."""
     room = model.vocabulary.context - len(tokenize(model, prompt))
     contexts = [step.context for step in decode(model, prompt, min(steps, room) + 1)]
     cache = contexts[-1].cache
@@ -117,6 +143,8 @@ def fill_cache(model: Model, prompt: str, steps: int = 12) -> Filling:
 
 @dataclass(frozen=True, eq=False)
 class Race:
+    """The same steps, timed with the cache and without it."""
+
     lengths: list[int]  # of the text, at each step
     cached_seconds: list[float]
     uncached_seconds: list[float]
@@ -125,7 +153,7 @@ class Race:
 
 
 def race_cache(model: Model, prompt: str, steps: int = 48) -> Race:
-    """Time each greedy step twice: on the cache, and by reading the whole text again."""
+    """Time up to `steps` greedy steps after `prompt`: on the cache, and by reading it all again."""
     context: Context = read(model, tokenize(model, prompt).ids)
     steps = min(
         steps, context.window - len(context.ids), max(6, _TOKENS_REREAD // len(context.ids))
