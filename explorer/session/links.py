@@ -4,46 +4,55 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
-import streamlit as st
-
-from explorer.session import state
+from explorer.session.declared import Address
+from explorer.session.settings import Keep, Scope, Setting
+from explorer.session.visit import Visit
 
 MAX_LINK_CHARS = 7_000  # web servers commonly refuse a request line over 8 KB
-PARTIAL = "too_long"  # marks an address that leaves something to the tab's own copy
-_PRIVATE = "corpus"
+INCOMPLETE = "too_long"  # marks an address that leaves something to the tab's own copy
 
 
 def query(values: Mapping[str, Any]) -> str:
     return "?" + urlencode(values, safe="/", errors="replace") if values else ""
 
 
-def settings() -> dict[str, str]:
+def start(visit: Visit, page: str, address: Address) -> None:
+    """Take in the address that a visit starts from."""
+    visit.incomplete = INCOMPLETE in address
+    address = {name: raw for name, raw in address.items() if name != INCOMPLETE}
+    visit.open(page, address)
+    visit.spread_sentence(page, visit.declared[page].read(address))
+
+
+def carries(visit: Visit, page: str, setting: Setting[Any]) -> bool:
+    return setting.keep is Keep.LINK and _in_use(visit, page, setting)
+
+
+def settings(visit: Visit, page: str) -> Address:
     """What a link to this view holds."""
-    now = state.visit()
-    return {k: v for k, v in state.lasting(now.here | now.shared).items() if k != _PRIVATE}
+    values = visit.pages[page] | visit.shared
+    return {s.name: s.write(value) for s, value in values.items() if carries(visit, page, s)}
 
 
-def fits() -> bool:
-    return len(query(settings())) <= MAX_LINK_CHARS
+def fits(address: Address) -> bool:
+    return len(query(address)) <= MAX_LINK_CHARS
 
 
-def read(page: str) -> None:
-    """Take in the address that a visit starts from.
-
-    After that, the visit knows better: in Streamlit's history, an address may be another page's.
-    """
-    now, address = state.visit(), st.query_params.to_dict()
-    if now.page is None:
-        now.incomplete = address.pop(PARTIAL, None) is not None
-        now.change(page, address)
-        now.fresh = set(address)
-    now.page = page
+def holds_private_text(visit: Visit, page: str) -> bool:
+    return any(s.keep is Keep.PRIVATE and _in_use(visit, page, s) for s in list(visit.pages[page]))
 
 
-def write() -> None:
-    now, whole = state.visit(), fits()
-    address = settings() if whole else state.lasting(now.shared)
-    if not whole or _PRIVATE in now.here:
-        address[PARTIAL] = "1"
-    if address != st.query_params.to_dict():
-        st.query_params.from_dict(address)
+def address(visit: Visit, page: str) -> Address:
+    """What the browser's address bar shows."""
+    whole, declared = settings(visit, page), visit.declared[page].settings
+    if not fits(whole):
+        shared = {name: raw for name, raw in whole.items() if declared[name].scope is Scope.VISIT}
+        return shared | {INCOMPLETE: "1"}
+    return whole | {INCOMPLETE: "1"} if holds_private_text(visit, page) else whole
+
+
+def _in_use(visit: Visit, page: str, setting: Setting[Any]) -> bool:
+    if setting.used_if is None:
+        return True
+    other, values = setting.used_if
+    return visit.get(page, other) in values and _in_use(visit, page, other)

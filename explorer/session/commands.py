@@ -1,0 +1,35 @@
+"""Commands: things to do once, such as taking a step. Unlike a setting, none is kept."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from explorer.session.action import Action
+from explorer.session.settings import Setting
+
+
+@dataclass(frozen=True, eq=False)
+class Command:
+    name: str
+    argument: Setting[Any] | None = None  # says what it takes, and its default
+    _: KW_ONLY
+    cancelled_by: tuple[Setting[Any], ...] = ()  # a change to one of these, while it waits
+    in_links: bool = False  # an address may give it
+
+    def __call__(self, argument: Any = None) -> Action:
+        if self.argument is None or argument is None:
+            return Action(do={self.name: ""})
+        return Action(do={self.name: self.argument.write(argument)})
+
+    def parse(self, raw: str) -> Any:
+        if self.argument is None:
+            return None
+        return self.argument.parse(raw) if raw else self.argument.default
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """A command that waits for its page to carry it out."""
+
+    command: Command
+    argument: Any
+    page: str

@@ -1,0 +1,63 @@
+"""The run of the script that this thread is making. Each click starts a new one."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+import streamlit as st
+
+from explorer.session.here import Here
+
+Notice = Callable[[str | None, float | None], None]
+"""Shows what the visitor waits for, and the share that is done. None takes the notice away."""
+
+PATIENCE_SECONDS = 0.4  # a shorter wait gets no notice
+_NOTICE_EVERY_SECONDS = 0.2
+
+
+class _Run(threading.local):
+    here: Here
+    notice: Notice
+
+
+_run = _Run()
+
+
+def begin(page: Here, notice: Notice) -> None:
+    _run.here, _run.notice = page, notice
+
+
+def here() -> Here:
+    """The settings and commands of the page that is being drawn."""
+    return _run.here
+
+
+def stop_if_superseded() -> None:
+    """End this run here if a newer click has come in.
+
+    Streamlit looks for one whenever its session is read, and then raises its own exception.
+    """
+    st.session_state.get("visit")
+
+
+@contextmanager
+def waiting() -> Iterator[Callable[[str, float | None], None]]:
+    """Gives a function to call over and over during a wait, with what it is for and the share done.
+
+    The visitor sees that only if the wait turns out to be long. A newer click ends it.
+    """
+    due, shown = monotonic() + PATIENCE_SECONDS, False
+
+    def report(what: str, done: float | None) -> None:
+        nonlocal due, shown
+        stop_if_superseded()
+        if monotonic() > due:
+            _run.notice(what, done)
+            due, shown = monotonic() + _NOTICE_EVERY_SECONDS, True
+
+    try:
+        yield report
+    finally:
+        if shown:
+            _run.notice(None, None)
