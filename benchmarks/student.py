@@ -43,10 +43,10 @@ class Student:
         self._listener.cancel()
         await self._socket.close()
 
-    async def act(self, **changes: Any) -> float:
-        """Change settings. Returns the milliseconds until the whole page has come back."""
+    async def act(self, do: dict[str, Any] | None = None, **changes: Any) -> float:
+        """Change settings, and `do` commands. Returns the milliseconds until the whole page has come back."""
         self._seq += 1
-        action = {"seq": self._seq, "on": self._page, "set": changes}
+        action = {"seq": self._seq, "on": self._page, "set": changes, "do": do}
         return await self._rerun({"message": {"visit": self._visit, "actions": [action]}})
 
     @property
@@ -87,8 +87,8 @@ class Student:
             block = message.delta.new_element.bidi_component
             key = block.id.split("-", 2)[-1]
             if key == "shell":
-                self._shell, self._visit = block.id, json.loads(block.json)["visit"]
+                self._shell, self._visit = block.id, json.loads(block.json).get("visit", "")
             elif key and key != "frames" and (data := json.loads(block.json))["seq"] == self._seq:
                 self._blocks[key] = data["html"]
-                if key in ("notes", "crash"):  # the last block of a page
+                if key == "notes":  # the last block of a page
                     self._painted.set()

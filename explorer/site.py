@@ -15,8 +15,13 @@ class Page:
     models: tuple[str, ...] = ("model",)  # the pickers that it shows
 
     @property
+    def folder(self) -> str:
+        """The name of its script in `pages`, and of its folder in `explorer/views`."""
+        return self.path.replace("-", "_") or "home"
+
+    @property
     def script(self) -> Path:
-        return FOLDER / f"{self.path.replace('-', '_') or 'home'}.py"
+        return FOLDER / f"{self.folder}.py"
 
 
 BOTH = "model", "bert"

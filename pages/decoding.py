@@ -1,68 +1,125 @@
 """Step-by-step decoding: how does one guess become a text?"""
 
-from core.branches import ids_of
-from explorer.runtime import jobs
+from dataclasses import replace
+
+from markupsafe import Markup
+
+from core.branches import Path, ids_of, with_path
+from core.decoding import spellings
+from core.decoding_checks import shrink_window, temperature_samples
+from core.sampling import Sampler
+from explorer.runtime.jobs import compute
 from explorer.runtime.writer import Writer
-from explorer.session import state
-from explorer.ui import component as ui
-from explorer.ui import controls, models, picker
+from explorer.session import run
+from explorer.session.action import Action
+from explorer.ui import controls, forms, frames, models, reference
+from explorer.ui.component import attempt, show
 from explorer.ui.hints import token_hints
-from explorer.ui.panels import panels
-from explorer.views import branches, decoding, decoding_experiments, paths, samples
-from explorer.views.decoding_controls import FAST_STEPS
-from explorer.views.moment import Moment
+from explorer.ui.markup import join, picture
+from explorer.ui.settings import GPT_MODEL
+from explorer.views.decoding import branches, experiments, sample
+from explorer.views.decoding import picture as view
+from explorer.views.decoding import settings as s
+from explorer.views.steps import in_the_box
 
-EXAMPLES = {
-    "A fact": "The capital of France is",
-    "A story": "Once upon a time, there was a",
-    "A loop": "I love you and you love me and",
-    "Code": "def add(a, b):\n    return",
-}
-WHY = """\
-The model only ever does one thing: it gives every [[token]] in its vocabulary a score, called a
-[[logit]], for coming next. To write, we choose one token, append it and ask again. Each choice
-depends on the last, so the steps cannot run in parallel.
+here = run.here()
+show(forms.sentence(s.TEXT))
 
-[[Temperature]] divides the logits before [[softmax]]. It sharpens or flattens the probabilities
-but never reorders them, so the top guess and the [[top-k]] set stay the same. The [[top-p]] set
-does change. What survives is scaled to sum to 1, and one token is drawn.
-
-A step does not re-read the text: earlier tokens' keys and values wait in a cache. Only once the
-[[context]] is full, and the [[window]] slides, must it all be read again."""
-FORMULA = r"""p_i = \frac{e^{z_i / \tau}}{\sum_j e^{z_j / \tau}}
-\qquad z = \text{logits},\; \tau = \text{temperature}"""
-
-text, box = controls.sentence(EXAMPLES)
-ui.show(box)
-
-model = models.gpt()
-tokens = model.vocabulary.tokenize(text)
-context = model.vocabulary.context
-writer = Writer(model, tokens.ids, state.number("window", context, 1, context))
-sampler, sampling = controls.sampler()
-word, lookup = controls.word("word", "Look up a word", hint="Paris")
-
-path = paths.read_path(model)
-writer.entries(path)
-path = writer.continued(path, sampler, state.number("more", 0, 0, FAST_STEPS))
-racing = state.take("more")
-tried = paths.keep(model, path)
-
-now = Moment(writer, path, sampler, word)
-ui.show(decoding.picture(now, sampling, lookup))
-ui.show(token_hints(tokens), decoding.hints(now), decoding.log(now))
-if not racing:
-    jobs.ahead(lambda: decoding.frames(now))
+text, model = here[s.TEXT], models.gpt()
+tokens, context = model.vocabulary.tokenize(text), model.vocabulary.context
+window = here.checked(s.WINDOW, lambda size: size <= context, f"at most {context:,}") or context
+writer = Writer(model, tokens.ids, window)
+SAMPLING = s.TEMPERATURE, *s.FILTERS
 
 
-def code() -> samples.Sample:
-    probs = now.draw.probs if sampler.temperature else now.context.next.probs
-    return samples.decoding_step(picker.chosen(), text, ids_of(path), writer.window, sampler, probs)
+def sampler() -> Sampler:
+    return Sampler(**forms.values([*SAMPLING, s.SEED]))
 
 
-experiments = {
-    "branches": ("Branches", lambda: branches.tree(now, tried)),
-    "temperatures": ("Three temperatures", lambda: decoding_experiments.temperatures(now, text)),
-    "window": ("Shrink the window", lambda: decoding_experiments.window(now, text)),
-}
-panels(experiments, WHY, FORMULA, code)
+def steps() -> Path:
+    return writer.with_windows(here.checked(s.STEPS, writer.can_take, s.STEPS.expected))
+
+
+def tree() -> tuple[Path, ...]:
+    """Every branch that has been tried, the current one included."""
+    others = here.checked(s.BRANCHES, lambda b: all(map(writer.can_take, b)), s.BRANCHES.expected)
+    return with_path(map(writer.with_windows, others), steps())
+
+
+def move_to(path: Path) -> Action:
+    others = tuple(branch for branch in with_path(tree(), path) if branch != path)
+    return s.STEPS.to(path) | s.BRANCHES.to(others)
+
+
+here.put(move_to(steps()))  # steps from a link keep the window that they came with
+for request in here.requests(s.STEP, s.BACK, s.FORCE, s.GO_TO, s.ROLL):
+    match request.command:
+        case s.STEP:
+            result = move_to(writer.continued(steps(), sampler(), request.argument))
+        case s.BACK:
+            result = move_to(steps()[:-1])
+        case s.FORCE:
+            result = move_to(writer.forced(steps(), ids_of(request.argument)))
+        case s.GO_TO:
+            result = move_to(request.argument if writer.can_take(request.argument) else ())
+        case s.ROLL if here[s.TEMPERATURE]:
+            result = s.SEED.to(sampler().reseeded(1).seed)
+        case _:
+            result = s.TEMPERATURE.to(s.WARM)
+    here.complete(request, result)
+
+
+def moving_parts(path: Path, by: Sampler) -> tuple[Markup, ...]:
+    """All that a step or another temperature changes."""
+    writing, word = writer.writing(path, by), here[s.LOOKED_UP]
+    in_use = forms.in_words({setting: getattr(by, setting.name) for setting in SAMPLING})
+    return (
+        view.transport(writing),
+        view.choice(writing, in_use),
+        attempt(
+            lambda: view.looked_up(writing, spellings(model, writing.context, word) if word else [])
+        ),
+        view.finding(writing),
+        view.hints(writing),
+        in_the_box(s.TEXT, text, writing),
+    )
+
+
+def likely_next() -> frames.Frames:
+    path, now = steps(), sampler()
+    onward = writer.continued(path, now, 1)
+    if onward != path and writer.look_ahead(ids_of(onward)):
+        yield s.STEP(), join(moving_parts(onward, now))
+    if path:
+        yield s.BACK(), join(moving_parts(path[:-1], now))
+    for temperature in s.TEMPERATURE.stops:
+        parts = moving_parts(path, replace(now, temperature=temperature))
+        yield s.TEMPERATURE.to(temperature), join(parts, controls.shown(s.TEMPERATURE, temperature))
+
+
+window_note = view.window_note(context, window)
+match here[s.PANEL]:
+    case "write":
+        transport, dice, lookup, *rest = moving_parts(steps(), sampler())
+        rare = forms.folded("More settings", *s.FILTERS, s.SEED, s.WINDOW)
+        bar = controls.toolbar(
+            transport, forms.control(s.TEMPERATURE), rare, forms.control(s.LOOKED_UP)
+        )
+        show(bar, lookup, picture(dice), rest, window_note, token_hints(tokens))
+        frames.offer(likely_next)
+    case "branches":
+        writing = writer.writing(steps(), sampler())
+        logs = {branch: writer.log(branch) for branch in tree()}
+        show(branches.tree(writing, logs), window_note, in_the_box(s.TEXT, text, writing))
+    case "temperatures":
+        roll = controls.button("Roll again", s.SEED.to(sampler().reseeded(4).seed), "primary")
+        show(controls.toolbar(roll, forms.folded("More settings", *s.FILTERS, s.SEED, s.WINDOW)))
+        base, chosen = replace(sampler(), temperature=0.0), tuple(experiments.TEMPERATURES)
+        samples = compute(temperature_samples, model, text, base, chosen, 4, window, slow=True)
+        show(experiments.temperatures(model.vocabulary, samples), window_note)
+    case "window":
+        show(controls.toolbar(forms.control(s.FOLLOWED)))
+        found = compute(shrink_window, model, text, here[s.FOLLOWED], slow=True)
+        show(experiments.window(text, found))
+    case "code":
+        reference.code(*sample.sample(here[GPT_MODEL], text, writer.writing(steps(), sampler())))

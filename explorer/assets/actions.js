@@ -1,109 +1,100 @@
-// Turns clicks into changes of settings. What the server has sent ahead is painted at once.
+// Turns clicks into actions: {set, do}. What the server has sent ahead is painted at once.
+import { fillMirrors } from "./mirror.js";
 import { parse, patch } from "./morph.js";
 import { allAnswered, enqueue, latest } from "./outbox.js";
 
-let frames = {};
+let frames = []; // each {key, names, html}
 let playing = null; // the button that is being pressed over and over
-const queued = [];
+
+const entries = (named = {}) =>
+  Object.entries(named)
+    .map(([name, value]) => [name, value === null ? null : String(value)])
+    .sort();
+const keyOf = (action) => JSON.stringify([entries(action.set), entries(action.do)]);
+// A frame outlives an action only if it sets the very same settings anew. A command builds on
+// what came before, so it has no names.
+const namesOf = (action) => (action.do ? null : String(Object.keys(action.set ?? {}).sort()));
 
 export function offerFrames(offered) {
-  frames = offered;
+  frames = offered.map(([action, html]) => ({ key: keyOf(action), names: namesOf(action), html }));
   document.documentElement.dataset.settled = latest;
 }
 
-export function act(set, { page, pause = 0 } = {}) {
-  const pairs = Object.entries(set).sort();
-  const frame = page === undefined && frames[pairs.map((pair) => pair.join("=")).join("&")];
-  const names = pairs.map(([name]) => `${name}=`);
-  frames = Object.fromEntries(
-    Object.entries(frames).filter(([key]) => names.length === 1 && key.startsWith(names[0])),
-  );
-  for (const fresh of frame ? [...parse(frame).children] : []) {
+// With `page`, the action leads there. With `pause`, it waits for others to share its message.
+export function act(action, { page, pause = 0 } = {}) {
+  const [key, names] = [keyOf(action), namesOf(action)];
+  const frame = page === undefined && frames.find((frame) => frame.key === key);
+  frames = frames.filter((frame) => names && frame.names === names);
+  for (const fresh of frame ? [...parse(frame.html).children] : []) {
     const old = document.getElementById(fresh.id);
     if (!old) continue;
-    Object.assign(old.closest(".view"), { html: null, seq: latest + 1 });
+    old.closest(".view").html = null;
     patch(old, fresh);
   }
-  enqueue({ set, to: page }, frame ? pause || 20 : 0); // paint first
+  if (frame) {
+    fillMirrors();
+    showPlaying();
+  }
+  enqueue({ ...action, to: page }, frame ? pause || 20 : 0); // paint first
 }
 
-// A new text or model ends the steps that were under way.
-export function stopStepping() {
-  queued.length = 0;
-  play(null);
-}
-
-export function resumeStepping() {
-  showPlaying();
-  for (const id of queued.splice(0)) press(document.getElementById(id));
-}
-
-const isBehind = (element) => element.closest(".view").seq < latest;
-
-// A step continues the text on screen, so a press that comes before the picture waits for it.
 function press(button) {
-  if (!button) return false;
-  const set = JSON.parse(button.dataset.set ?? "null");
-  const stepping = button.closest("#transport") || "steps" in (set ?? {});
-  if (stepping && isBehind(button)) return button.id && queued.push(button.id);
-  if (set) act(set, { page: button.dataset.page });
-  return Boolean(set);
+  const { action, page } = button.dataset;
+  if (action || page !== undefined) act(JSON.parse(action ?? "{}"), { page });
 }
 
-function play(button) {
+// Presses a button over and over, each time once the last press is on screen. Null stops that.
+export function play(button) {
   clearInterval(playing?.timer);
   playing = null;
   if (button) {
-    const { play: target, ms } = button.dataset;
-    const tick = () => {
-      const step = document.getElementById(target);
-      if (!step || (!isBehind(step) && !press(step))) play(null);
-    };
-    playing = { target, timer: setInterval(tick, ms) };
-    tick();
+    const { id } = button;
+    playing = { id, timer: setInterval(tick, button.dataset.repeat, id) };
+    press(button);
   }
   showPlaying();
 }
 
-function showPlaying() {
-  for (const button of document.querySelectorAll("[data-play]")) {
-    button.ariaPressed = button.dataset.play === playing?.target;
+function tick(id) {
+  const button = document.getElementById(id);
+  if (!button?.dataset.action) play(null);
+  else if (button.closest(".view").seq === latest) press(button);
+}
+
+export function showPlaying() {
+  for (const button of document.querySelectorAll("[data-repeat]")) {
+    button.setAttribute("aria-pressed", button.id === playing?.id);
   }
 }
 
 document.addEventListener("click", (event) => {
-  const button = event.target.closest?.("[data-set], #transport button, .verdict");
-  if (!button || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  if (button.matches(".verdict")) {
-    return button.matches(".veil-verdicts:not(.in-lesson) *") && act({ shown: 1 });
+  const { target } = event;
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (target.closest?.(".veil-verdicts:not(.in-lesson) .verdict")) {
+    return press(document.getElementById("reveal"));
   }
+  const button = target.closest?.("[data-action], [data-page]");
+  if (!button) return;
   event.preventDefault();
-  if (button.dataset.play) return play(button.ariaPressed === "true" ? null : button);
+  // On a phone a box keeps the focus through a tap, and what was typed in it must go first.
+  if (document.activeElement?.matches("input:not([type=range]), textarea")) {
+    document.activeElement.blur();
+  }
+  if (button.dataset.repeat) return play(button.id === playing?.id ? null : button);
   play(null);
   press(button);
 });
 
-// <x-tick ms seq> asks for the page again after a while, as long as it is on the page.
+// <x-tick ms> asks for the page again after a while, as long as it is on the page.
 customElements.define(
   "x-tick",
   class extends HTMLElement {
     connectedCallback() {
-      this.timer = setInterval(() => allAnswered() && act({}), this.getAttribute("ms"));
+      const ask = () => allAnswered() && enqueue({});
+      this.timer = setInterval(ask, this.getAttribute("ms"));
     }
     disconnectedCallback() {
       clearInterval(this.timer);
-    }
-  },
-);
-
-// <x-reveal target seq> scrolls a newly opened panel into view.
-customElements.define(
-  "x-reveal",
-  class extends HTMLElement {
-    static observedAttributes = ["seq"];
-    attributeChangedCallback() {
-      const show = () => document.getElementById(this.getAttribute("target"))?.scrollIntoView();
-      setTimeout(show, 60);
     }
   },
 );

@@ -7,7 +7,8 @@ const clamp = (value, count) => Math.max(0, Math.min(count - 1, value));
 // data-pick holds an axis for `row`, `column` or both: {name, count, at, last}.
 function pick(stage, move) {
   const axes = JSON.parse(stage.dataset.pick);
-  const set = JSON.parse(stage.dataset.also ?? "{}");
+  const action = JSON.parse(stage.dataset.also ?? "{}");
+  const set = (action.set ??= {});
   for (const [side, axis] of Object.entries(axes)) {
     axis.at = clamp(move(side, axis), axis.count);
     stage.style.setProperty(`--${side}`, axis.at);
@@ -15,7 +16,7 @@ function pick(stage, move) {
   }
   stage.dataset.pick = JSON.stringify(axes);
   stage.closest(".view").html = null;
-  act(set);
+  act(action);
 }
 
 document.addEventListener("click", ({ target, clientX, clientY }) => {
@@ -33,14 +34,17 @@ function isInView(element) {
   return top >= 0 && bottom <= innerHeight;
 }
 
+// Within one of these, the arrow keys move the selection from one action to the next.
+const GROUPS = ".strip, [data-arrows]";
+
 function arrow(target, [down, right]) {
-  const strip = target.closest(".strip");
-  const chips = [...(strip?.querySelectorAll("button") ?? [])];
-  if (chips.length) {
-    const at = chips.findIndex((chip) => chip.matches(".selected"));
-    const chip = chips[clamp(at + down + right, chips.length)];
-    strip.focus({ preventScroll: true });
-    chip.click();
+  const group = target.closest(GROUPS);
+  const items = [...(group?.querySelectorAll("[data-action]") ?? [])];
+  if (items.length) {
+    const at = items.findIndex((item) => item.matches(".selected"));
+    group.focus({ preventScroll: true });
+    const click = new MouseEvent("click", { bubbles: true, cancelable: true });
+    items[clamp(at + down + right, items.length)].dispatchEvent(click);
     return true;
   }
   const main = document.querySelector("[data-pick]");
@@ -51,21 +55,31 @@ function arrow(target, [down, right]) {
   return true;
 }
 
+// Space presses a button that Tab has reached. One that was merely clicked does not keep the key.
+let byPointer = false;
+document.addEventListener("pointerdown", () => (byPointer = true));
+
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
+  if (key === "Tab") byPointer = false;
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) return;
   const typing = target.matches("textarea, select, input:not([type=range])");
   if (typing && !/^(Page|Escape)/.test(key)) return;
+  if (key === "Enter" && target.matches("svg [data-action], svg [data-page]")) {
+    return target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
+  }
   if (ARROWS[key] && target.matches("input, .scroll, [role^=menu], [role^=menu] *")) return;
   const name = key === " " ? "Space" : key;
-  if (name === "Space" && target.matches("button, a, summary")) return;
+  if (name === "Space" && !byPointer && target.matches("button, summary, [role=button]")) return;
   const shortcut = [...document.querySelectorAll(".view [aria-keyshortcuts]")].find(
     (button) => button.getAttribute("aria-keyshortcuts").toLowerCase() === name.toLowerCase(),
   );
+  const ownsArrows = target.closest(`[data-pick], ${GROUPS}`);
   const clicker = { ArrowRight: "PageDown", ArrowLeft: "PageUp" }[key];
   const fallback = document.querySelector(`[aria-keyshortcuts=${clicker}]`);
-  if (shortcut && !(ARROWS[key] && target.closest("[data-pick]"))) shortcut.click();
-  else if (fallback && !target.closest("[data-pick], .strip")) fallback.click();
+  if (shortcut && name === "Space") target.blur(); // or the key's release would press it too
+  if (shortcut && !(ARROWS[key] && ownsArrows)) shortcut.click();
+  else if (fallback && !ownsArrows) fallback.click();
   else if (!(ARROWS[key] && arrow(target, ARROWS[key]))) return;
   event.preventDefault();
 });

@@ -17,13 +17,14 @@ const isUnderWay = () => unanswered[0]?.seq <= awaited;
 
 function send() {
   clearTimeout(timer);
-  if (allAnswered()) return;
+  if (allAnswered() || !post) return; // until the server has started, actions wait here
   awaited = latest;
   post("message", { visit, actions: unanswered, marks: marks() });
   timer = setTimeout(send, RESEND_MS);
 }
 
-// `action` is {set}, {set, to} or {copy}. With a pause, others that follow it share its message.
+// `action` is {set, do}, with `to` if it leads to a page; or {copy}; or {}, to ask again.
+// With a pause, others that follow it share its message.
 export function enqueue(action, pause = 0) {
   const underWay = isUnderWay();
   unanswered.push({ seq: ++latest, on: page, ...action });

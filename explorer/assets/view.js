@@ -1,22 +1,21 @@
 // The Streamlit component behind every block of a page. Python sends HTML; this puts it in place.
-import { offerFrames, resumeStepping } from "./actions.js";
+import { offerFrames, showPlaying } from "./actions.js";
 import { keep } from "./copy.js";
 import "./exports.js";
 import { showValues } from "./inputs.js";
 import "./keys.js";
+import "./menus.js";
 import { morph } from "./morph.js";
 import { allAnswered, latest, receipt } from "./outbox.js";
 import { redrawAll } from "./plot.js";
 import { tidyStrips } from "./strips.js";
 
-export const styled = Promise.all(
-  ["base", "layout", "controls", "tokens", "pictures", "flow", "modes"].map((name) => {
-    const href = new URL(`${name}.css`, import.meta.url);
-    const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href });
-    document.head.append(link);
-    return new Promise((resolve) => (link.onload = link.onerror = resolve));
-  }),
-);
+export const styled = new Promise((resolve) => {
+  const href = new URL("styles.css", import.meta.url);
+  const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href });
+  link.onload = link.onerror = resolve;
+  document.head.append(link);
+});
 
 // Streamlit adds a history entry for each change of settings. Back should go to the last page.
 const push = history.pushState.bind(history);
@@ -34,7 +33,7 @@ let scene;
 
 export default function view({ data, parentElement, setStateValue }) {
   if (data.modes) {
-    receipt(data, setStateValue);
+    if (data.visit) receipt(data, setStateValue);
     document.documentElement.className = data.modes.join(" ");
     document.documentElement.dataset.scheme = getComputedStyle(parentElement).colorScheme;
     redrawAll();
@@ -56,5 +55,5 @@ export default function view({ data, parentElement, setStateValue }) {
   root.seq = latest;
   showValues(root);
   tidyStrips(root);
-  if (root.querySelector("[data-play]")) resumeStepping();
+  showPlaying();
 }

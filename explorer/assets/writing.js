@@ -17,7 +17,7 @@ export function liftWriting(figure) {
   function write(kind, text, left, top, anchor, { size, family = font.family, color }, angle = 0) {
     const place = `left:${left}px;top:${top}px;transform:rotate(${angle}deg) translate(${-100 * anchor}%,-50%)`;
     spans.push(
-      `<span class=${kind} style='${place};font:${size}px/1.1 ${family};color:${color}'>${text}</span>`,
+      `<span class=${kind} style='${place};font:${size}px/1.1 ${family};color:${color}'><bdi>${text}</bdi></span>`,
     );
   }
 

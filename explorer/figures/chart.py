@@ -7,17 +7,22 @@ from typing import Any
 
 from markupsafe import Markup
 
+from explorer.session.action import Action
+from explorer.session.settings import Setting
 from explorer.ui.markup import h
 
 SANS = '"Source Sans", sans-serif'
 MONO = '"Source Code Pro", monospace'
-CHAR_WIDTH = 7.9  # of the monospace font at 13 px
+CHAR_WIDTH = 8.2  # of a wide letter, at 15 px
 _LONGEST_LABEL = 14
 
 
 def var(name: str) -> str:
     """A colour of `assets/base.css`, which the browser resolves for light or dark."""
     return f"var(--{name})"
+
+
+RULED: dict[str, Any] = {"showgrid": True, "gridcolor": var("line")}  # for an axis
 
 
 def ramp(name: str) -> list[list[Any]]:
@@ -39,8 +44,10 @@ def room_for(labels: Iterable[str]) -> int:
 
 
 def digits(values: Iterable[float]) -> list[float]:
-    """Four significant digits, so that a tiny weight is never sent as 0."""
-    return [float(f"{value:.4g}") for value in values]
+    """Four significant digits, so that a tiny weight is never 0; two decimals for a large score."""
+    return [
+        round(float(value), 2) if abs(value) >= 100 else float(f"{value:.4g}") for value in values
+    ]
 
 
 def axis(title: str | None = None, **options: Any) -> dict[str, Any]:
@@ -56,12 +63,12 @@ def axis(title: str | None = None, **options: Any) -> dict[str, Any]:
     }
 
 
-def token_ticks(labels: Sequence[str], size: int = 13) -> dict[str, Any]:
+def token_ticks(labels: Sequence[str], size: int = 15) -> dict[str, Any]:
     """Ticks at whole numbers. As categories, Plotly would merge repeats and read dates."""
     return {
         "tickvals": list(range(len(labels))),
         "ticktext": [plain(label) for label in labels],
-        "tickfont": {"family": MONO, "size": size, "color": var("ink")},
+        "tickfont": {"family": SANS, "size": size, "color": var("ink")},
     }
 
 
@@ -103,7 +110,7 @@ def figure(
         "showlegend": False,
         "hovermode": False,
         "dragmode": False,
-        "hoverlabel": {"bgcolor": var("ink"), "font": {"color": var("paper"), "family": MONO}},
+        "hoverlabel": {"bgcolor": var("ink"), "font": {"color": var("paper"), "family": SANS}},
     }
     described = {"data": traces, "layout": look | layout, "table": table}
     return Figure(title, h("x-plot", figure=described, role="img", aria_label=title), margins)
@@ -113,7 +120,7 @@ def figure(
 class Pick:
     """A setting that a click or an arrow key chooses along one side of a chart."""
 
-    name: str
+    setting: Setting[Any]
     count: int
     at: int
     last: str | None = None  # the setting's value at the last place, if that is not a number
@@ -121,16 +128,17 @@ class Pick:
 
 def chart(
     drawn: Figure,
-    size: str = "",
+    style: str = "",
     *,
     row: Pick | None = None,
     column: Pick | None = None,
-    also: dict[str, str] | None = None,
+    also: Action | None = None,
+    above: Markup | None = None,
     buttons: Iterable[Markup] = (),
 ) -> Markup:
-    """A figure with its exports.
+    """A figure on the page. Inside a `picture`, it takes the height that is left.
 
-    A pick `also` changes these settings. `buttons` share the plot's height, one for each row.
+    A pick sends `also` with it. `buttons` share the plot's height, one for each row.
     """
     picks = {side: pick for side, pick in (("row", row), ("column", column)) if pick}
     variables = [f"--{side}:{px}" for side, px in zip("lrtb", drawn.margins, strict=True)]
@@ -138,24 +146,23 @@ def chart(
     picking: dict[str, Any] = {}
     if main := row or column:
         picking = {
-            "data_pick": {side: vars(pick) for side, pick in picks.items()},
-            "data_also": also,
+            "data_pick": {
+                side: {"name": p.setting.name, "count": p.count, "at": p.at, "last": p.last}
+                for side, p in picks.items()
+            },
+            "data_also": also and also.as_json(),
             "tabindex": 0,
             "role": "slider",
             "aria_label": f"{drawn.title}. Choose with the arrow keys",
             "aria_valuemin": 0,
             "aria_valuemax": main.count - 1,
             "aria_valuenow": main.at,
-            "aria_valuetext": ", ".join(f"{p.name} {p.at}" for p in picks.values()),
+            "aria_valuetext": ", ".join(f"{p.setting.name} {p.at}" for p in picks.values()),
         }
     overlay = h("div.overlay", h("div.mark") if picks else buttons)
-    exports = (
-        h("button", text, data_export=text.lower(), aria_label=f"{text} of {drawn.title}")
-        for text in ("PNG", "SVG", "Table")
-    )
     return h(
-        f"figure.chart.{size}",
+        f"figure.chart.{style}",
+        above and h("figcaption", above, style=";".join(variables[:2])),
         h("div.stage", drawn.element, overlay, style=";".join(variables), **picking),
-        h("div.exports", exports),
         data_name=drawn.title,
     )

@@ -1,9 +1,7 @@
-"""Heatmaps of guesses, of vectors, and of the cache."""
+"""A token in each cell, on the colour of its probability."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 from core.network.heads import Array
 from explorer.figures.chart import (
@@ -93,69 +91,4 @@ def token_heatmap(
         yaxis=axis(sides[0], range=[len(rows) - 0.5, -0.5], **token_ticks(rows)),
         shapes=outlines,
         hovermode="closest",
-    )
-
-
-def vectors(title: str, named: Mapping[str, Array]) -> Figure:
-    """Vectors of one length as strips of colour, one cell a number."""
-    values = np.stack(list(named.values()))
-    reach = digits([np.quantile(np.abs(values), 0.98)])[0] or 1.0  # a few numbers are far larger
-    trace = {
-        "type": "heatmap",
-        "name": "grid",
-        "z": [digits(row) for row in values.tolist()],
-        "zmin": -reach,
-        "zmax": reach,
-        "ygap": 4,
-        "colorscale": [[0, var("negative")], [0.5, var("wash")], [1, var("positive")]],
-        "colorbar": legend_bar(
-            "",
-            len=1,
-            tickvals=[-reach, 0, reach],
-            ticktext=[f"≤ −{reach:.2g}", "0", f"≥ {reach:.2g}"],
-        ),
-        "hovertemplate": "%{y}[%{x}] = %{z}<extra></extra>",
-    }
-    names = list(named)
-    return figure(
-        title,
-        [trace],
-        (124, 84, 6, 40),
-        {"head": ["vector", *range(values.shape[1])], "rows": names, "grid": True},
-        xaxis=axis(f"all {values.shape[1]:,} numbers"),
-        yaxis=axis(
-            range=[len(names) - 0.5, -0.5],
-            tickvals=list(range(len(names))),
-            ticktext=[plain(n, 22) for n in names],
-        ),
-        hovermode="closest",
-    )
-
-
-def cache_slots(labels: Sequence[str], lengths: Array, filled: int, fresh: int) -> Figure:
-    """The cache as layers by positions: `filled` columns are held, the last `fresh` are new."""
-    title = "What the cache holds"
-    relative = lengths / lengths.max(1, keepdims=True)
-    empty = [None] * (len(labels) - filled)
-    trace = {
-        "type": "heatmap",
-        "name": "grid",
-        "z": [[*digits(row[:filled]), *empty] for row in relative.tolist()],
-        "zmin": 0,
-        "zmax": 1,
-        "xgap": 2,
-        "ygap": 1,
-        "colorscale": [[0, var("past-0")], [1, var("past-2")]],
-        "colorbar": legend_bar("relative key length"),
-    }
-    now = {"type": "rect", "x0": filled - fresh - 0.5, "x1": filled - 0.5, "y0": 0, "y1": 1}
-    return figure(
-        title,
-        [trace],
-        (48, 58, 6, round(room_for(labels) * 0.72) + 16),
-        {"head": ["layer", *labels], "rows": list(range(len(lengths))), "grid": True},
-        xaxis=axis(range=[-0.5, len(labels) - 0.5], tickangle=-45, **token_ticks(labels)),
-        yaxis=axis("layer", range=[len(lengths) - 0.5, -0.5]),
-        plot_bgcolor=var("wash"),
-        shapes=[now | {"yref": "paper", "line": {"color": var("chosen"), "width": 3}}],
     )

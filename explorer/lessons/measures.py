@@ -5,15 +5,15 @@ from typing import Any
 
 from core.attention import Attention, attend
 from core.catalog import BERT, CATALOG, GPT2
-from core.decoding import Context
-from core.decoding_checks import next_word, phrases, sample_many, shrink_window
+from core.decoding import Context, spellings
+from core.decoding_checks import phrases, sample_many, shrink_window
 from core.kv_memory import custom_layout
 from core.leaks import counterpart, leak_test
 from core.network.model import Model
 from core.parallel_checks import prefix_check, shift_check
 from core.predictions import predict_all
 from core.sampling import Sampler
-from explorer.lessons.lesson import Stop
+from explorer.lessons.stops import Stop
 from explorer.runtime.jobs import compute
 from explorer.runtime.writer import Writer
 from explorer.ui import models
@@ -47,7 +47,7 @@ def _after(text: str) -> Context:
 
 
 def _token_after(context: Context, word: str) -> int:
-    return next_word(_gpt(), context.ids, word).ids[0]
+    return spellings(_gpt(), context, word)[0].ids[0]
 
 
 @_named
@@ -143,17 +143,17 @@ def loops(stop: Stop) -> Measured:
 
 @_named
 def temperature(stop: Stop) -> Measured:
-    opinion, top_p = _after(stop.setup["text"]).next, stop.setup["top_p"]
+    prediction, top_p = _after(stop.setup["text"]).next, stop.setup["top_p"]
     cold, hot = (
-        opinion.draw(Sampler(s["temperature"], top_p=top_p), 0) for s in (stop.setup, stop.after)
+        prediction.draw(Sampler(s["temperature"], top_p=top_p), 0) for s in (stop.setup, stop.after)
     )
     leader = int(cold.probs.argmax())
-    right = "set" if cold.survivors != hot.survivors else "neither"
+    right = "set" if len(cold.kept) != len(hot.kept) else "neither"
     if hot.probs.argmax() != leader:
         right = "top"
     return right, {
-        "cold": cold.survivors,
-        "hot": hot.survivors,
+        "cold": len(cold.kept),
+        "hot": len(hot.kept),
         "top": chip(_gpt().vocabulary.label(leader)),
     }
 

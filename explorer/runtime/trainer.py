@@ -14,7 +14,7 @@ from core.errors import InputError
 from core.pauses import pause
 from core.training import MAX_STEPS, Recipe, Run
 from explorer.runtime import jobs
-from explorer.runtime.worker import Job, Rank
+from explorer.runtime.worker import WORKER, Job, Rank
 
 MAX_RUNNING = 4
 STRETCH = 600  # the steps that one press of Start takes
@@ -52,7 +52,7 @@ class Training:
         self.goal = 0
 
     def _queue_slice(self) -> None:
-        jobs.WORKER.submit(Job(self._slice, (), Rank.TRAINING), seconds=float("inf"))
+        WORKER.submit(Job(self._slice, (), Rank.TRAINING), seconds=float("inf"))
 
     def _wanted(self) -> bool:
         return self.run.steps < self.goal and not self.run.finished and self.is_watched()

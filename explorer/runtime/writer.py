@@ -1,17 +1,16 @@
 """Decoding for visitors: each step is computed once, batched with others', and often in advance."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
-from core.branches import MAX_STEPS, Move, Path, ids_of
+from core.branches import MAX_STEPS, Entry, Move, Path, ids_of
 from core.decoding import Context, advance, read
 from core.network.model import Model
-from core.sampling import Sampler
+from core.sampling import Draw, Sampler
 from core.text.tokens import Ids
 from explorer.runtime import jobs
 from explorer.runtime.memo import MEMO, MISSING, Memo
-from explorer.runtime.worker import Job, Rank
-from explorer.ui import component as ui
+from explorer.runtime.worker import WORKER, Job, Rank
+from explorer.session.run import waiting
 
 _WORTH_STEPPING = 3  # further than this from a cached context, one pass is quicker
 _LOOK_AHEAD_SECONDS = 3.0
@@ -19,15 +18,27 @@ _LOOK_AHEAD_SECONDS = 3.0
 _LOG = Memo(50 * 10**6)
 
 
-class Entry(NamedTuple):
-    """How the model rated a token at the moment it was appended."""
+@dataclass(frozen=True, eq=False)
+class Writing:
+    """A text between two steps."""
 
-    probability: float
-    rank: int
+    model: Model
+    path: Path
+    log: tuple[Entry, ...]  # one for each step of the path
+    context: Context
+    sampler: Sampler
+    draw: Draw  # the token that comes next, unless it has ended
+    ended: bool
+
+    def label(self, token: int) -> str:
+        """A candidate's label. The tokens before it may hold the start of its character."""
+        return self.model.vocabulary.spell([*self.context.ids[-3:], token]).labels[-1]
 
 
 @dataclass(frozen=True)
 class Writer:
+    """One model, writing on from one prompt."""
+
     model: Model
     prompt: Ids
     window: int
@@ -47,43 +58,64 @@ class Writer:
             context = jobs.fetch(self._step(context, written[:length]))
         return context
 
-    def entries(self, path: Path) -> list[Entry]:
-        """The log of a path. From a link on a cold server, this replays it."""
-        ids, entries = ids_of(path), []
-        with ui.progress("Replaying the steps") as report:
-            for length in range(1, len(ids) + 1):
-                entries.append(self._entry(ids[:length]))
-                report(length / len(ids))
-        return entries
+    def writing(self, path: Path, sampler: Sampler) -> Writing:
+        """Where things stand after `path`, with the token that `sampler` would add."""
+        log, context = self.log(path), self.context(ids_of(path))
+        draw = context.next.draw(sampler, len(path))
+        return Writing(self.model, path, log, context, sampler, draw, self.has_ended(path))
 
-    def _entry(self, written: Ids) -> Entry:
-        key = self.model.config.name_or_path, self.prompt, self.window, written
-        entry: Entry = _LOG.get(key)
-        if entry is MISSING:
-            opinion = self.context(written[:-1]).next
-            entry = Entry(float(opinion.probs[written[-1]]), opinion.rank(written[-1]))
-            _LOG.put(key, entry)
-        return entry
+    def log(self, path: Path) -> tuple[Entry, ...]:
+        """An entry for each step of a path. From a link on a cold server, this replays it."""
+        ids, entries = ids_of(path), []
+        with waiting() as report:
+            for step, move in enumerate(path):
+                window = move.window or self.window
+                key = self.model.config.name_or_path, self.prompt, window, ids[: step + 1]
+                entry = _LOG.get(key)
+                if entry is MISSING:
+                    report("Replaying the steps", step / len(path))
+                    prediction = replace(self, window=window).context(ids[:step]).next
+                    entry = Entry(float(prediction.probs[move.token]), prediction.rank(move.token))
+                    _LOG.put(key, entry)
+                entries.append(entry)
+        return tuple(entries)
+
+    def can_take(self, path: Path) -> bool:
+        """Whether this model has every token of a path from a link, and every window."""
+        tokens, context = self.model.anatomy.vocabulary, self.model.vocabulary.context
+        return all(move.token < tokens and (move.window or 0) <= context for move in path)
+
+    def with_windows(self, path: Path) -> Path:
+        """The path, with this window on each step that names none. It then keeps that for good."""
+        return tuple(move._replace(window=move.window or self.window) for move in path)
 
     def has_ended(self, path: Path) -> bool:
         return len(path) >= MAX_STEPS or bool(path and path[-1].token in self.model.end_ids)
 
     def continued(self, path: Path, sampler: Sampler, steps: int) -> Path:
+        """The path with up to `steps` more tokens, drawn by `sampler`."""
         for _ in range(steps):
             if not self.has_ended(path):
-                path += (Move(self.context(ids_of(path)).next.draw(sampler, len(path)).token_id),)
-                self._entry(ids_of(path))
+                token = self.context(ids_of(path)).next.draw(sampler, len(path)).token_id
+                path += (Move(token, window=self.window),)
+        return path
+
+    def forced(self, path: Path, tokens: Ids) -> Path:
+        """The path with these tokens added, as far as it can go."""
+        for token in tokens:
+            if not self.has_ended(path) and token < self.model.anatomy.vocabulary:
+                path += (Move(token, forced=True, window=self.window),)
         return path
 
     def look_ahead(self, written: Ids) -> bool:
         """Start on the step to `written` if nobody is waiting. True if it is soon there."""
         if MEMO.get((self, written)) is not MISSING:
             return True
-        if jobs.WORKER.backlog:
+        if WORKER.backlog:
             return False
         job = self._step(self.context(written[:-1]), written)
         quick, job.rank = job.rank == Rank.QUICK, Rank.AHEAD
-        return jobs.WORKER.submit(job, _LOOK_AHEAD_SECONDS).done.wait(0.15 * quick)
+        return WORKER.submit(job, _LOOK_AHEAD_SECONDS).done.wait(0.15 * quick)
 
     def _step(self, context: Context, written: Ids) -> Job:
         rank = jobs.rank_for(self.window if len(context.ids) >= self.window else 1)

@@ -1,43 +1,16 @@
 """`gpt-explorer check`: fetch the lesson's models, then run every stop and page."""
 
-import json
 import logging
-import re
 import sys
-from collections.abc import Mapping
-from html import unescape
-from pathlib import Path
-from typing import Any
-
-from streamlit.testing.v1 import AppTest
 
 from core.catalog import CATALOG
 from core.errors import DamagedError
-from explorer.lessons.lesson import SHOWN, STOPS
+from explorer.lessons.settings import SHOWN
+from explorer.lessons.stops import LESSON_MODELS, STOPS
 from explorer.runtime import library
+from explorer.serve.visitor import Visitor
 from explorer.site import PAGES
-from explorer.ui.models import LESSON_MODELS
 from explorer.ui.words import decimal_size
-
-
-class Visitor:
-    """The real app's script, run for one address."""
-
-    def __init__(self, page: str, settings: Mapping[str, Any]) -> None:
-        self.app = AppTest.from_file(Path(__file__).with_name("script.py"), default_timeout=600)
-        self.app.query_params["text"] = ""  # a first, empty run makes the pages' addresses known
-        self.app.run().query_params.clear()
-        del self.app.session_state["visit"]
-        self.app.query_params.update({name: str(value) for name, value in settings.items()})
-        self.app.switch_page(str(PAGES[page].script)).run()
-        blocks = (json.loads(block.proto.json) for block in self.app.get("bidi_component"))
-        self.html = "".join(block.get("html", "") for block in blocks)
-
-    @property
-    def problems(self) -> list[str]:
-        """What the page says in place of a picture."""
-        found = re.findall(r'<div class="message"[^>]*><p>(.*?)</p>', self.html, re.DOTALL)
-        return [*map(unescape, found), *(error.message for error in self.app.exception)]
 
 
 def check() -> bool:

@@ -1,57 +1,32 @@
-"""The script that Streamlit runs for every click: take the action in, then draw the page."""
+"""The script that Streamlit runs for every click. It paints the header before torch has loaded."""
 
-import logging
 from pathlib import Path
 
 import streamlit as st
 
-from core.errors import InputError
-from explorer.lessons import lesson, presenter
 from explorer.serve import startup
-from explorer.session import actions, links, state
 from explorer.site import PAGES
-from explorer.ui import component as ui
-from explorer.ui import picker
-from explorer.ui.header import header
+from explorer.ui import component
+from explorer.ui.navigation import navigation, title
 
 scripts = {
     path: st.Page(page.script, title=page.title, url_path=path or None, default=not path)
     for path, page in PAGES.items()
 }
-script = st.navigation(list(scripts.values()), position="hidden")
-page = PAGES[script.url_path]
-if state.visit().page != page.path:
+chosen = st.navigation(list(scripts.values()), position="hidden")
+page = PAGES[chosen.url_path]
+if st.session_state.get("titled") != page.path:
     name = f"{page.title} · GPT Explorer" if page.path else page.title
     st.set_page_config(name, Path(__file__).parent.with_name("assets") / "icon.svg", "wide")
+    st.session_state["titled"] = page.path
 
-ui.begin()
-message = ui.last_message()
-links.read(page.path)
-for target in actions.obey(page, message):
-    if target is not None and target != page.path:
-        st.switch_page(scripts[target])
-
-picker.sort_out(page)
-stop = lesson.current()
-ui.shell(header(page, stop is not None) + presenter.keys(), presenter.modes())
-if state.visit().incomplete:
-    st.stop()  # the browser answers the header with its copy of the settings
-
+component.begin()
 if not startup.ready.is_set():
+    component.shell(navigation(page) + title(page), modes=[])
     while not startup.wait(0.2):
-        ui.working("Starting torch and transformers")
-    st.rerun()  # now the picker can say which models need a download
+        component.notice("Starting torch and transformers")
+    st.rerun()
 
-try:
-    ui.show(lesson.card(stop) if stop else None, key="lesson")
-    with ui.explained():
-        script.run()
-    links.write()
-    ui.end(actions.to_copy(message))
-    ui.send_frames()
-except InputError as error:
-    ui.show(ui.message(error), key="failure")
-except Exception:
-    logging.getLogger("explorer").exception("The page /%s failed", page.path)
-    sorry = InputError("Something went wrong here. Change the input, or reload the page.")
-    ui.show(ui.message(sorry), key="crash")
+from explorer.serve.answer import answer  # noqa: E402 (it needs torch)
+
+answer(page, scripts, chosen)

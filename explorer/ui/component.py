@@ -1,11 +1,9 @@
 """Putting HTML on the page through one Streamlit component, which patches it in place."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from importlib.resources import files
-from time import monotonic, sleep
 from typing import Any
 
 import streamlit as st
@@ -13,11 +11,10 @@ from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import BusyError, InputError
-from explorer.session import state
-from explorer.ui import controls
+from explorer.session.action import as_dict
+from explorer.session.run import here
 from explorer.ui.markup import h, join
 
-Frames = Iterable[tuple[Mapping[str, Any], Markup]]
 _SCRIPT = files("explorer").joinpath("assets/boot.js").read_text(encoding="utf-8")
 
 
@@ -29,114 +26,64 @@ class NeedsAnswer(InputError):
         self.button = button
 
 
-@dataclass
-class _Run(threading.local):
-    """What one run of the script has set up. Each run has a thread of its own."""
+class _Blocks(threading.local):
+    """What one run of the script has put on the page. Each run has a thread of its own."""
 
-    mount: Any = None
-    status: DeltaGenerator | None = None
-    working: bool = False
-    shown: int = 0
-    frames: list[Callable[[], Frames]] = field(default_factory=list)
+    mount: Any
+    status: DeltaGenerator
+    count: int
 
 
-_run = _Run()
+_blocks = _Blocks()
 
 
 def begin() -> None:
-    _run.mount = st.components.v2.component("view", js=_SCRIPT, isolate_styles=False)
-    _run.frames, _run.shown, _run.working, _run.status = [], 0, False, None
-
-
-def shell(header: Markup, modes: list[str]) -> None:
-    """The page's header. It also carries the browser's actions back."""
-    now = state.visit()
-    data = {
-        "html": header,
-        "seq": now.seq,
-        "visit": now.id,
-        "page": now.page,
-        "incomplete": now.incomplete,
-        "modes": modes,
-        "scene": f"{now.page} {now.shared.get('stop')}",  # a new one starts at the top
-    }
-    _run.mount(key="shell", data=data, on_message_change=lambda: None)
-    _run.status = st.empty()
+    _blocks.mount = st.components.v2.component("view", js=_SCRIPT, isolate_styles=False)
+    _blocks.count = 0
 
 
 def last_message() -> dict[str, Any]:
-    message = st.session_state.get("shell", {}).get("message")
-    return message if isinstance(message, dict) else {}
+    """What the browser sent through the header."""
+    return as_dict(st.session_state.get("shell", {}).get("message"))
 
 
-def show(*parts: Any, key: str | None = None) -> None:
+def shell(header: Markup, **data: Any) -> None:
+    """The page's header. It also carries the browser's actions back."""
+    _blocks.mount(key="shell", data={"html": header, **data}, on_message_change=lambda: None)
+    _blocks.status = st.empty()
+
+
+def notice(what: str | None, done: float | None = None, stop: Markup | None = None) -> None:
+    """Say what the visitor is waiting for, with a button to `stop` it. None takes that away."""
+    if what is None:
+        _blocks.status.empty()
+        return
+    bar = h("progress", value=None if done is None else f"{done:.3f}", aria_label=what)
+    _blocks.status.html(h("div.working", h("span", what), bar, stop, role="status"))
+
+
+def send(key: str, **data: Any) -> None:
+    _blocks.mount(key=key, data={"seq": here().seq, **data})
+
+
+def show(*parts: Any) -> None:
     """Add a block to the page. It replaces the block that had its place in the last run."""
-    now = state.visit()
-    if key is None:
-        key, _run.shown = f"{now.page}-{_run.shown}", _run.shown + 1
-    _run.mount(key=key, data={"html": join(*parts), "seq": now.seq})
-
-
-def end(copy: Mapping[str, Any]) -> None:
-    """The page's last block: its notes, and the settings for the browser to keep a copy of."""
-    now = state.visit()
-    notes = h("div.notes", (h("p", note) for note in now.notes), role="alert")
-    _run.mount(key="notes", data={"html": notes, "seq": now.seq, "copy": copy})
-
-
-def offer(frames: Callable[[], Frames]) -> None:
-    """Offer what likely actions would show, so that the browser can paint them without asking.
-
-    Each frame is (the settings changed, elements with ids). They are made after the page is sent.
-    """
-    _run.frames.append(frames)
-
-
-def send_frames() -> None:
-    if _run.frames:
-        sleep(0.04)  # the browser is often on this machine, and its painting comes first
-        state.visit()  # a newer click ends the run here
-    made = {
-        "&".join(f"{name}={value}" for name, value in sorted(sets.items())): html
-        for frames in _run.frames
-        for sets, html in frames()
-    }
-    _run.mount(key="frames", data={"frames": made, "seq": state.visit().seq})
-
-
-def working(what: str, done: float | None = None) -> None:
-    """Say what the visitor is waiting for."""
-    if _run.status:
-        stop = state.text("panel") and controls.button("Stop", panel=None)
-        bar = h("progress", value=None if done is None else f"{done:.3f}", aria_label=what)
-        _run.status.html(h("div.working", h("span", what), bar, stop or None, role="status"))
-        _run.working = True
-
-
-def done_working() -> None:
-    if _run.status and _run.working:
-        _run.status.empty()
-        _run.working = False
-
-
-@contextmanager
-def progress(what: str) -> Iterator[Callable[[float], None]]:
-    """Progress through many small jobs. It shows only if they turn out to take a while."""
-    due = monotonic() + 0.4
-
-    def report(done: float) -> None:
-        nonlocal due
-        if monotonic() > due:
-            working(what, done)
-            due = monotonic() + 0.2
-
-    yield report
-    done_working()
+    _blocks.count += 1
+    send(f"{here().page}-{_blocks.count}", html=join(*parts))
 
 
 def message(error: InputError) -> Markup:
-    retry = h("x-tick", ms=2000, seq=state.visit().seq) if isinstance(error, BusyError) else None
-    return h("div.message", h("p", str(error)), getattr(error, "button", None), retry, role="alert")
+    retry = h("x-tick", ms=2000) if isinstance(error, BusyError) else None
+    button = error.button if isinstance(error, NeedsAnswer) else None
+    return h("div.message", h("p", str(error)), button, retry, role="alert")
+
+
+def attempt(draw: Callable[[], Markup]) -> Markup:
+    """What `draw` makes or, at bad input, the reason. The rest of the picture stands."""
+    try:
+        return draw()
+    except InputError as error:
+        return message(error)
 
 
 @contextmanager
@@ -145,5 +92,4 @@ def explained() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        done_working()
         show(message(error))

@@ -1,150 +1,196 @@
-"""Controls, as HTML that names the settings it changes. `assets/actions.js` sends the changes."""
+"""Controls, as HTML that names what it changes. `assets/actions.js` and `inputs.js` send that.
+
+These only draw. `forms.py` gives them the visitor's current values.
+"""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup
 
-from core.limits import MAX_SEED
-from explorer.session import links, state
+from explorer.session.action import Action
+from explorer.session.links import query
+from explorer.session.settings import Choice, Number, Sentence, Setting, Text
 from explorer.ui.markup import h
-from explorer.ui.words import term
+from explorer.ui.words import say
 
-if TYPE_CHECKING:
-    from core.sampling import Sampler
-
-TEMPERATURES = [step / 10 for step in range(21)]
+_LARGE_TYPE_CHARS = 160  # a longer text is set smaller
 
 
 def button(
     label: Any,
+    action: Action,
     style: str = "",
-    key: str | None = None,
-    /,
     *,
+    key: str | None = None,
     enabled: bool = True,
-    id: str | None = None,
-    **sets: Any,
+    **attributes: Any,
 ) -> Markup:
-    """A button that changes settings. `key` presses it from the keyboard."""
+    """`key` presses it from the keyboard."""
     return h(
         f"button.button.{style}",
         label,
-        id=id,
-        data_set=sets if enabled else None,
+        action=action if enabled else None,
         aria_disabled=None if enabled else "true",
         aria_keyshortcuts=key,
         title=key and f"Key: {key.removeprefix('Arrow')}",
+        **attributes,
     )
 
 
-def link(page: str, label: Any, style: str = "", /, **sets: Any) -> Markup:
-    """A way to another page: as it was left, or else with these settings."""
+def player(label: str, action: Action, *, id: str, key: str, ms: int, enabled: bool) -> Markup:
+    """A button that sends its action every `ms`, until it is pressed again or disabled."""
+    labels = h("span.idle", label), h("span.busy", "Pause")
+    return button(labels, action, "player", key=key, enabled=enabled, id=id, data_repeat=ms)
+
+
+def link(
+    page: str, label: Any, action: Action | None = None, style: str = "", **attributes: Any
+) -> Markup:
+    """A way to another page: as it was left, or else set up afresh by `action`."""
+    given = {**action.set, **action.do} if action else {}
+    address = query({name: raw for name, raw in given.items() if raw is not None})
     return h(
-        f"a.{style}", label, href=f"./{page}{links.query(sets)}", data_page=page, data_set=sets
+        f"a.{style}", label, href=f"./{page}{address}", data_page=page, action=action, **attributes
     )
 
 
-def segments(name: str, label: str, options: Mapping[str, Any], current: str) -> Markup:
+def toolbar(*controls: Any, id: str | None = None) -> Markup:
+    return h("div.toolbar", *controls, id=id)
+
+
+def menu(label: Any, *items: Any, style: str = "") -> Markup:
+    """Rare controls, folded away behind one word."""
+    return h(f"details.menu.{style}", h("summary", label), h("div.items", *items))
+
+
+def save_menu() -> Markup:
+    """`assets/exports.js` fills it, for the picture that is on screen."""
+    return h("details.menu.save", h("summary", "Save"), h("div.items", data_filled_by_script=True))
+
+
+def control(setting: Setting[Any], value: Any, problem: str | None = None) -> Markup:
+    """The control that suits a declaration, showing `value`."""
+    if isinstance(setting, Choice) and not setting.menu:
+        return segments(setting, setting.options, value)
+    if isinstance(setting, Choice):
+        return select(setting, setting.options, value)
+    if isinstance(setting, Number) and setting.slider:
+        return slider(setting, value, setting.slider)
+    if isinstance(setting, Number):
+        return number_box(setting, value, setting.range.low, setting.range.high, problem)
+    assert isinstance(setting, Text)
+    box = h("input", type="text", placeholder=setting.placeholder, **_typed(setting, value))
+    return _field(setting, box, "word", problem)
+
+
+def segments(setting: Setting[Any], options: Mapping[Any, Any], current: Any) -> Markup:
+    """A row of buttons, one for each value."""
     buttons = (
-        h("button", text, data_set={name: value}, aria_pressed=str(value == current).lower())
+        h("button", text, action=setting.to(value), aria_pressed=str(value == current).lower())
         for value, text in options.items()
     )
-    return h("div.segments", buttons, role="group", aria_label=label)
+    return h("div.segments", buttons, role="group", aria_label=setting.label)
 
 
-def choose(name: str, label: str, options: Mapping[str, Any]) -> tuple[str, Markup]:
-    """A setting and the row of buttons that changes it."""
-    current = state.choice(name, options)
-    return current, segments(name, label, options, current)
+def select(setting: Setting[Any], options: Mapping[Any, str], current: Any) -> Markup:
+    return _field(setting, bare_select(setting, options, current))
 
 
-def field(label: Any, control: Markup, style: str = "") -> Markup:
-    return h(f"label.field.{style}", h("span", label), control)
-
-
-def select(
-    name: str, label: str, options: Mapping[str, str], current: str, style: str = ""
+def bare_select(
+    setting: Setting[Any], options: Mapping[Any, str], current: Any, **attributes: Any
 ) -> Markup:
-    choices = (h("option", text, value=value) for value, text in options.items())
-    return field(label, h("select", choices, name=name, data_value=current), style)
+    choices = (h("option", text, value=setting.write(value)) for value, text in options.items())
+    return h("select", choices, name=setting.name, data_value=setting.write(current), **attributes)
 
 
-def whole_number(name: str, label: Any, default: int, low: int, high: int) -> tuple[int, Markup]:
-    value = state.number(name, default, low, high)
-    return value, field(
-        label, h("input", type="number", name=name, data_value=value, min=low, max=high)
-    )
-
-
-def whole_numbers(*specs: tuple[str, Any, int, int, int]) -> tuple[list[int], list[Markup]]:
-    """Several `whole_number` settings, and their boxes."""
-    read = [whole_number(*spec) for spec in specs]
-    return [value for value, _ in read], [box for _, box in read]
-
-
-def slider(
-    name: str, label: Any, value: float, span: tuple[float, float, float], shown: Any
+def number_box(
+    setting: Setting[Any], value: float, low: float, high: float, problem: str | None = None
 ) -> Markup:
+    written = setting.write(value)
+    box = h("input", type="number", name=setting.name, data_value=written, min=low, max=high)
+    names = setting.names if isinstance(setting, Number) else {}
+    remark = "".join(f" ({number:g} is {name})" for number, name in names.items())
+    return _field(setting, box, "number", problem, remark)
+
+
+def slider(setting: Setting[Any], value: float, span: tuple[float, float, float]) -> Markup:
     """A slider over (low, high, step) that acts while it is dragged."""
     low, high, step = span
-    control = h("input", type="range", name=name, data_value=value, min=low, max=high, step=step)
-    return field([label, h("b", shown, id=f"{name}-shown")], control, "slider")
+    written = setting.write(value)
+    track = h(
+        "input", type="range", name=setting.name, data_value=written, min=low, max=high, step=step
+    )
+    return h("label.field.slider", h("span", say(setting.label), shown(setting, value)), track)
 
 
-def word(name: str, label: Any, default: str = "", hint: str | None = None) -> tuple[str, Markup]:
-    value = state.text(name, default)
-    box = h("input", type="text", placeholder=hint, **_typed(name, value))
-    return value, field(label, box, "word")
+def shown(setting: Setting[Any], value: float) -> Markup:
+    """The value beside a slider's label."""
+    names = setting.names if isinstance(setting, Number) else {}
+    return h("b", names.get(value) or setting.write(value), id=f"{setting.name}-shown")
 
 
-def text_box(name: str, label: str, value: str, **attributes: Any) -> Markup:
+def text_area(setting: Text, value: str, **attributes: Any) -> Markup:
     """With one row, Enter sends its text."""
-    attributes = {"rows": 1, "aria_label": label, "placeholder": label} | attributes
-    return h("textarea", **_typed(name, value), **attributes)
+    usual: dict[str, Any] = {"rows": 1, "aria_label": setting.label, "placeholder": setting.label}
+    return h("textarea", **_typed(setting, value), **usual | attributes)
 
 
-def _typed(name: str, value: str) -> dict[str, Any]:
+def sentence(setting: Sentence, text: str, *beside: Any, problem: str | None = None) -> Markup:
+    """A page's text box, with its examples. Behind it lies a mirror, which gives it its height."""
+    current = setting.example(text)
+    examples = [
+        h(
+            "button",
+            h("b", example.label),
+            h("span", example.point or example.text),
+            action=setting.to(example.text) | example.action,
+        )
+        for example in setting.examples
+    ]
+    mirror = h("div.mirror", dir="auto", data_filled_by_script=True)
+    box = h(
+        "div.box",
+        h(
+            "div.typed",
+            h(
+                "div.sheet",
+                mirror,
+                text_area(setting, text, dir="auto", data_long=len(text) > _LARGE_TYPE_CHARS),
+            ),
+        ),
+        menu("Examples", examples, style="examples") if examples else None,
+    )
+    point = current and current.point and h("p.point", current.point)
+    return h("div.sentence", h("div.row", box, *beside), problem_note(problem) or point or None)
+
+
+def continued(setting: Sentence, typed: Any, written: Any) -> Markup:
+    """Sent with a picture: marks to lay behind the `typed` text, and what was `written` after it."""
+    parts = h("span.own", typed), Markup("<wbr>"), h("bdi.written", written)
+    return h("div", parts, id=f"{setting.name}-continued", hidden=True)
+
+
+def problem_note(problem: str | None) -> Markup | None:
+    return h("span.problem", problem, role="alert") if problem else None
+
+
+def _field(
+    setting: Setting[Any],
+    box: Markup,
+    style: str = "",
+    problem: str | None = None,
+    remark: str = "",
+) -> Markup:
+    label = h("span", say(setting.label), remark)
+    return h(f"label.field.{style}", label, box, problem_note(problem))
+
+
+def _typed(setting: Text, value: str) -> dict[str, Any]:
     return {
-        "name": name,
+        "name": setting.name,
         "data_value": value,
-        "data_limit": state.limit(name),
+        "data_limit": setting.limit,
         "spellcheck": "false",
+        "autocapitalize": "off",
     }
-
-
-def sentence(
-    examples: Mapping[str, str], name: str = "text", extra: Any = None
-) -> tuple[str, Markup]:
-    """The text, its box, and examples one click away. The first example is the default."""
-    text = state.text(name, next(iter(examples.values())))
-    buttons = (
-        h("button", label, data_set={name: example}, aria_pressed=str(example == text).lower())
-        for label, example in examples.items()
-    )
-    box = text_box(name, "Type any text" if name == "text" else "Type a second text", text)
-    return text, h("div.sentence", box, h("div.examples", h("span", "Try"), buttons, extra))
-
-
-def sampler(temperature: float = 0.0) -> tuple["Sampler", Markup]:
-    from core.sampling import Sampler  # the header needs this file before torch has loaded
-
-    heat = state.number("temperature", temperature, 0.0, 100.0)
-    top_p = state.number("top_p", 1.0, 0.0, 1.0)
-    top_k, top_k_box = whole_number("top_k", [term("Top-k"), " (0 is off)"], 0, 0, 10**6)
-    seed, seed_box = whole_number("seed", term("Seed"), 0, 0, MAX_SEED)
-    return Sampler(heat, top_k, top_p, seed), h(
-        "div.sampler",
-        slider("temperature", term("Temperature"), heat, (0, 2, 0.1), temperature_in_words(heat)),
-        slider("top_p", term("Top-p"), top_p, (0, 1, 0.05), "off" if top_p == 1 else f"{top_p:g}"),
-        top_k_box,
-        seed_box,
-    )
-
-
-def temperature_in_words(temperature: float) -> str:
-    return f"{temperature:g}" if temperature else "0, greedy"
-
-
-def toolbar(*controls: Any) -> Markup:
-    return h("div.toolbar", *controls)

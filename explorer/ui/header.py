@@ -1,74 +1,65 @@
-"""What stands above every page: navigation, title, model pickers, sharing and presenting."""
+"""What stands above every page: navigation, model pickers, tabs, sharing and presenting."""
 
-from urllib.parse import urljoin, urlsplit
-
-import segno
-import streamlit as st
 from markupsafe import Markup
 
-from explorer.options import OPTIONS
-from explorer.session import links, state
-from explorer.site import PAGES, Page
-from explorer.ui import controls, picker
+from explorer.session.run import here
+from explorer.session.settings import Choice
+from explorer.site import Page
+from explorer.ui import controls, models
 from explorer.ui.markup import h, join
-from explorer.ui.words import caption
+from explorer.ui.navigation import navigation, title
+from explorer.ui.settings import (
+    BERT_MODEL,
+    GPT_MODEL,
+    PRESENTING,
+    REFERENCE_TABS,
+    REVEALED,
+    SHARING,
+)
+from explorer.ui.share import share_panel
 
-MAX_QR_CHARS = 1_000  # a denser code cannot be read from a projector
 
-
-def header(page: Page, in_lesson: bool) -> Markup:
-    pages = (
-        controls.link(other.path, other.short, "current" * (other is page))
-        for other in PAGES.values()
-        if other.path
-    )
-    logo = h("span.logo", aria_hidden="true")
-    sharing = state.flag("share")
+def header(page: Page, lesson_button: Markup | None) -> Markup:
+    sharing = here()[SHARING]
     tools = (
-        None if in_lesson else controls.button("Lesson", "quiet", lesson="resume"),
-        controls.button("Share", "quiet", share=int(not sharing)),
-        controls.button("Present", "quiet", present=1, shown=None),
+        [models.picker(m) for m in (GPT_MODEL, BERT_MODEL) if m.name in page.models],
+        lesson_button,
+        controls.button("Share", SHARING.to(not sharing), "quiet"),
+        controls.button("Present", PRESENTING.to(True) | REVEALED.reset(), "quiet present"),
     )
+    return join(navigation(page, tools), title(page, _tabs()), share_panel() if sharing else None)
+
+
+def stop_button() -> Markup | None:
+    """A way out of a slow experiment: back to the page's main picture."""
+    panel = _panel()
+    if panel is None or here()[panel] == panel.default:
+        return None
+    return controls.button("Stop", panel.reset())
+
+
+def open_tab() -> str | None:
+    panel = _panel()
+    return here()[panel] if panel else None
+
+
+def _panel() -> Choice | None:
+    found = here().visit.declared[here().page].settings.get("panel")
+    return found if isinstance(found, Choice) else None
+
+
+def _tabs() -> Markup | None:
+    panel = _panel()
+    if panel is None:
+        return None
+
+    def tab(name: str) -> Markup:
+        pressed = "true" if name == here()[panel] else "false"
+        action = panel.to(name) | REVEALED.reset()
+        return h("button", panel.options[name], action=action, aria_pressed=pressed)
+
+    views = [tab(name) for name in panel.options if name not in REFERENCE_TABS]
     return join(
-        h(
-            "nav",
-            controls.link("", [logo, "GPT Explorer"], "brand"),
-            h("div.links", pages),
-            h("div.tools", tools),
-            aria_label="Pages",
-        ),
-        h(
-            "div.title",
-            h("div", h("h1", page.title), h("p", page.question)),
-            h("div.pickers", map(picker.select, page.models)),
-        ),
-        _share(page) if sharing else None,
+        h("div.tabs", views, role="group", aria_label="Views"),
+        h("div.tabs.reference", map(tab, REFERENCE_TABS), controls.save_menu()),
     )
-
-
-def _is_local(address: str) -> bool:
-    return urlsplit(address).hostname in ("localhost", "127.0.0.1", "::1")
-
-
-def _share(page: Page) -> Markup:
-    here = st.context.url or OPTIONS.own_address
-    base = next(iter(OPTIONS.class_addresses), here) if _is_local(here) else here
-    link = urljoin(base, page.path or ".")
-    link += links.query({k: v for k, v in links.settings().items() if k != "present"})
-    if not links.fits():
-        body = caption("This view is too long to fit in a link. Shorten the text to share it.")
-    else:
-        qr = caption("This link is too long for a QR code that a phone could read.")
-        if len(link) <= MAX_QR_CHARS:
-            image = segno.make(link, error="l", micro=False).svg_data_uri(light="#fff", border=3)
-            qr = h("img", src=image, alt="QR code of the link")
-        body = join(
-            qr,
-            h("input", type="text", readonly=True, data_value=link, aria_label="Link", id="link"),
-            h("button.button.primary", "Copy link", data_copy="link"),
-            _is_local(link)
-            and caption("It opens on this computer only. To serve a class, start with --host."),
-            state.text("source") == "own" and caption("Your own training text is not in the link."),
-        )
-    close = controls.button("Close", "", "Escape", share=None)
-    return h("div.share", body, close, role="dialog", aria_label="Share this view")

@@ -2,14 +2,16 @@
 
 import html
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup, escape
 
 from core.text.labels import SPACE
+from explorer.session.action import Action
+from explorer.session.settings import Position
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the first paint needs this file before transformers has loaded
     from core.text.tokens import Tokens
 
 NOTHING = Markup()
@@ -20,9 +22,14 @@ _KIND_HELP = {
 }
 
 
-def h(tag: str, /, *children: Any, **attributes: Any) -> Markup:
-    """An element: `h("p.note", "Hello", id="x")`. A child may be a list; None is left out."""
+def h(tag: str, /, *children: Any, action: Action | None = None, **attributes: Any) -> Markup:
+    """An element: `h("p.note", "Hello", id="x")`. A child may be a list; None is left out.
+
+    A click on it sends its `action`.
+    """
     name, *classes = tag.split(".")
+    if action:
+        attributes["data_action"] = action.as_json()
     opening = f'{name} class="{" ".join(classes).strip()}"' if classes else name
     for key, value in attributes.items():
         if value is not None and value is not False:
@@ -61,18 +68,18 @@ def chip(
     *,
     under: Any = None,
     shade: float | None = None,
-    sets: Mapping[str, Any] | None = None,
+    action: Action | None = None,
     title: str | None = None,
 ) -> Markup:
-    """A token. `shade` tints it from 0 to 1; with `sets` it is a button that changes settings."""
+    """A token. `shade` tints it from 0 to 1; with an `action` it is a button."""
     text = Markup(str(escape(label)).replace(SPACE, f"<i>{SPACE}</i>"))
     return h(
-        f"{'button' if sets else 'span'}.chip.{style}",
+        f"{'button' if action else 'span'}.chip.{style}",
         h("bdi", text, dir="ltr"),
         None if under is None else h("small", under),
         style=None if shade is None else f"--shade:{shade:.2f}",
-        data_set=sets and dict(sets),
-        aria_pressed=sets and ("true" if "selected" in style else None),
+        action=action,
+        aria_pressed="true" if action and "selected" in style else None,
         title=title,
     )
 
@@ -88,12 +95,17 @@ def strip(chips: Iterable[Markup], label: str, style: str = "") -> Markup:
     return h(f"div.strip.{style}", chips, role="group", aria_label=label, tabindex=0)
 
 
-def pick_token(tokens: "Tokens", name: str, selected: int, label: str, style: str = "") -> Markup:
+def pick_token(tokens: "Tokens", setting: Position, selected: int, style: str = "") -> Markup:
     chips = (
-        token(tokens, at, "selected" * (at == selected), sets={name: at})
+        token(tokens, at, "selected" if at == selected else "", action=setting.to(at))
         for at in range(len(tokens))
     )
-    return strip(chips, label, style)
+    return strip(chips, setting.label, style)
+
+
+def picture(*parts: Any, style: str = "", id: str | None = None) -> Markup:
+    """A view's one picture. It takes the height that the rest of the screen leaves."""
+    return h(f"div.picture.{style}", *parts, id=id)
 
 
 def meter(label: Markup, share: float, text: str, style: str = "") -> Markup:
@@ -132,7 +144,6 @@ def table(
     return h(
         f"figure.table.{style}",
         h("div.scroll", h("table", content), tabindex=0, role="group", aria_label=title),
-        h("div.exports", h("button", "CSV", data_export="csv", aria_label=f"CSV of {title}")),
         data_name=title,
     )
 

@@ -1,61 +1,80 @@
 """Getting a page its model, with progress while that takes time and a way out if it fails."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
-from core.catalog import BERT, GPT2, Listing
+from markupsafe import Markup
+
+from core.catalog import Listing
 from core.network.model import Model
 from core.text.tokens import Vocabulary
 from explorer.runtime import library
-from explorer.session import state
-from explorer.ui import component as ui
-from explorer.ui import controls, picker
+from explorer.session.run import here, waiting
+from explorer.ui import controls
+from explorer.ui.component import NeedsAnswer
+from explorer.ui.markup import h
+from explorer.ui.settings import BERT_MODEL, DOWNLOAD, GPT_MODEL, ModelChoice
 from explorer.ui.words import decimal_size
 
-_DEFAULTS = GPT2.name, BERT.name
-LESSON_MODELS = *_DEFAULTS, "EleutherAI/pythia-70m"
+T = TypeVar("T")
 
 
 def gpt() -> Model:
-    return model(picker.chosen(causal=True))
+    return model(here()[GPT_MODEL])
 
 
 def bert() -> Model:
-    return model(picker.chosen(causal=False))
+    return model(here()[BERT_MODEL])
 
 
 def model(listing: Listing) -> Model:
-    loading = _wait(listing, lambda loading: loading.model)
-    assert loading.model
-    return loading.model
+    return _wait(listing, lambda loading: loading.model)
 
 
 def vocabulary(listing: Listing) -> Vocabulary:
-    loading = _wait(listing, lambda loading: loading.vocabulary)
-    assert loading.vocabulary
-    return loading.vocabulary
+    """A model's tokenizer, which arrives long before its weights."""
+    return _wait(listing, lambda loading: loading.vocabulary)
 
 
-def _wait(listing: Listing, arrived: Callable[[library.Loading], object]) -> library.Loading:
-    agreed = state.text("do") == f"fetch {listing.name}"
-    if agreed:
-        state.take("do")
-    needed = listing.name in (LESSON_MODELS if state.text("stop") else _DEFAULTS)
-    if listing.download_bytes and not (agreed or needed or library.on_its_way(listing)):
-        size = decimal_size(listing.download_bytes)
-        raise ui.NeedsAnswer(
+def picker(setting: ModelChoice) -> Markup:
+    """The chosen model's name, with an unseen menu over it that also gives download sizes."""
+    chosen = here()[setting]
+    options = {listing: _label(listing) for listing in setting.offered}
+    menu = controls.bare_select(setting, options, chosen, aria_label=setting.label)
+    return h("span.picker", h("span", chosen.title, aria_hidden="true"), menu)
+
+
+def _label(listing: Listing) -> str:
+    size = _to_download(listing)
+    return f"{listing.title} ({size} download)" if size else listing.title
+
+
+def _to_download(listing: Listing) -> str | None:
+    if listing.download_bytes and not library.on_its_way(listing):
+        return decimal_size(listing.download_bytes)
+    return None
+
+
+def _wait(listing: Listing, part: Callable[[library.Loading], T | None]) -> T:
+    requests = [r for r in here().requests(DOWNLOAD) if r.argument == listing.name]
+    by_default = listing in (GPT_MODEL.default, BERT_MODEL.default)
+    if not (requests or by_default) and (size := _to_download(listing)):
+        raise NeedsAnswer(
             f"{listing.title} is not on this server yet. It is a download of {size}.",
-            controls.button(f"Download {size}", "primary", do=f"fetch {listing.name}"),
+            controls.button(f"Download {size}", DOWNLOAD(listing.name), "primary"),
         )
-    loading = library.load(listing, retry=agreed)
-    while not arrived(loading):
-        if loading.error:
-            again = controls.button("Try again", "primary", do=f"fetch {listing.name}")
-            raise ui.NeedsAnswer(str(loading.error), again)
-        if now := loading.downloaded:
-            done, total = map(decimal_size, now)
-            ui.working(f"Downloading {listing.title}: {done} of {total}", now[0] / now[1])
-        else:
-            ui.working(f"Loading {listing.title}")
-        loading.ended.wait(0.2)
-    ui.done_working()
-    return loading
+    loading = library.load(listing, retry=bool(requests))
+    for request in requests:
+        here().complete(request)
+    with waiting() as report:
+        while (arrived := part(loading)) is None:
+            if loading.error:
+                again = controls.button("Try again", DOWNLOAD(listing.name), "primary")
+                raise NeedsAnswer(str(loading.error), again)
+            if progress := loading.downloaded:
+                done, total = map(decimal_size, progress)
+                report(f"Downloading {listing.title}: {done} of {total}", progress[0] / progress[1])
+            else:
+                report(f"Loading {listing.title}", None)
+            loading.ended.wait(0.1)
+    return arrived

@@ -1,42 +1,16 @@
 """Sentences and numbers as a student reads them, with terms that explain themselves."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from markupsafe import Markup
 
+from core.text.labels import SPACE
+from explorer.ui.glossary import GLOSSARY
 from explorer.ui.markup import h
-
-GLOSSARY = {
-    "token": "A piece of text that the model treats as one unit: a word, part of one, or a mark.",
-    "logit": "The raw score that the model gives a token. Softmax turns logits into probabilities.",
-    "softmax": "Raises e to each score, then divides by the total, so that the results sum to 1.",
-    "loss": "The mean cross-entropy over all positions. Lower is better; 0 is sure and right.",
-    "cross-entropy": "−ln(the probability given to the right token). Its mean is the loss.",
-    "perplexity": "e to the power of the loss: as unsure as a fair choice among this many tokens.",
-    "surprise": "The cross-entropy at one token: −ln(the probability that the model gave it).",
-    "temperature": "Divides the logits. Below 1 sharpens the probabilities; above 1 flattens them.",
-    "top-k": "Keeps the k likeliest tokens, and cuts the rest.",
-    "top-p": "Keeps the fewest likeliest tokens whose probabilities add up to at least p.",
-    "seed": "Fixes the luck: the same seed and settings give the same result.",
-    "greedy": "Always taking the likeliest token, with no luck involved.",
-    "query": "The vector with which a token asks: it is compared with every key.",
-    "key": "The vector by which a token is found. Query times key is the attention score.",
-    "value": "The vector that a token hands over to those that attend to it.",
-    "head": "One of a layer's attention units. It scores and mixes the tokens in its own way.",
-    "parameter": "A number that the model learned. Elsewhere also called one of its weights.",
-    "embedding": "A learned list of numbers that stands for a token or a position.",
-    "residual": "Adding a step's result to its input, so that each step only has to adjust it.",
-    "context": "The most tokens that the model can read at once.",
-    "window": "The newest tokens, which are all that is read. It is at most the context.",
-    "causal": "Each token may read itself and earlier tokens only.",
-    "bidirectional": "Each token may read tokens on both sides.",
-    "held-out": "Text kept out of training, to test the model on what it has not seen.",
-    "rotary": "Marks position by turning queries and keys through an angle that grows with it.",
-    "tied": "The output matrix is the embedding table itself, used the other way round.",
-    "rounding": "float32 keeps about 7 digits, so sums done in another order end differently.",
-}
 
 
 @cache
@@ -59,6 +33,24 @@ def say(template: str, /, **values: Any) -> Markup:
     return _template(template).format(**values)
 
 
+def as_word(label: str) -> str:
+    """A token's label as it reads in a text: without the mark for the space in front of it."""
+    word = label.removeprefix(SPACE)
+    return word if word and not word.startswith(SPACE) else label
+
+
+def as_words(labels: Sequence[str]) -> list[str]:
+    """The same for a list of guesses. Two that differ only by that space keep their marks."""
+    words = Counter(map(as_word, set(labels)))
+    return [as_word(label) if words[as_word(label)] == 1 else label for label in labels]
+
+
+def named(label: str, style: str = "") -> Markup:
+    """A token inside one of our sentences: in bold, and in quotes unless it is a word."""
+    word = as_word(label)
+    return h(f"b.named.{style}", h("bdi", word if word.isalnum() else f"“{word}”"))
+
+
 def verdict(*sentences: Any, id: str | None = None) -> Markup:
     """The sentence that reads a picture aloud. Presenter mode hides it until it is revealed."""
     spaced = ([sentence, " "] for sentence in sentences if sentence)
@@ -70,6 +62,7 @@ def caption(template: str, /, **values: Any) -> Markup:
 
 
 def hint(template: str, /, **values: Any) -> Markup:
+    """Help under the verdict, for a state that students stumble on."""
     return h("p.hint", say(template, **values))
 
 

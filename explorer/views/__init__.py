@@ -1,1 +1,1 @@
-"""What each page shows: results from `core`, turned into pictures and sentences."""
+"""One folder a page. A view takes results and returns markup: it reads no setting and runs no job."""

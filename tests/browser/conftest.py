@@ -5,9 +5,10 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from benchmarks.harness import Server, free_port, launch_browser, settle
+from core.catalog import BERT, GPT2
 from core.loading import hub
+from explorer.lessons.stops import LESSON_MODELS
 from explorer.session.links import query
-from explorer.ui.models import LESSON_MODELS
 from tests.shared import SMOL
 
 
@@ -50,6 +51,11 @@ class Tab:
         self.page.fill(f"[name={name}]", str(text))
         return self.press("Enter")
 
+    def example(self, label):
+        self.page.click(".examples summary")
+        self.page.locator(".examples button", has=self.page.get_by_text(label, exact=True)).click()
+        return self.settled()
+
     def pick(self, across, down, selector="[data-pick]"):
         box = self.page.locator(f"{selector} .overlay").first.bounding_box()
         self.page.mouse.click(box["x"] + across * box["width"], box["y"] + down * box["height"])
@@ -68,7 +74,7 @@ class Tab:
 
     @property
     def message(self):
-        return " ".join(self.texts(".message p, .notes p"))
+        return " ".join(self.texts(".message p, .notes p, .problem"))
 
 
 @pytest.fixture(scope="session")
@@ -84,9 +90,10 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def no_hub():
+def no_hub(pytestconfig):
     """The environment of a machine whose models are cached, and which cannot reach the hub."""
-    for name in (*LESSON_MODELS, SMOL):
+    everything = pytestconfig.getoption("--all")
+    for name in (*LESSON_MODELS, SMOL) if everything else (GPT2.name, BERT.name):
         hub.fetch_weights(name)
     return {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
 

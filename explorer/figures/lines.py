@@ -1,0 +1,77 @@
+"""Curves."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from explorer.figures.chart import (
+    RULED,
+    Figure,
+    axis,
+    digits,
+    figure,
+    plain,
+    var,
+)
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    x: Sequence[float]
+    y: Sequence[float]
+    colour: str
+    dash: str = "solid"
+    dots: bool = False
+
+
+def lines(
+    title: str,
+    drawn: Sequence[Line],
+    across: str,
+    up: str,
+    x: Mapping[str, Any] | None = None,
+    y: Mapping[str, Any] | None = None,
+    mark: tuple[float, float] | None = None,
+) -> Figure:
+    traces: list[dict[str, Any]] = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers" if line.dots else "lines",
+            "name": plain(line.name, 44),
+            "x": list(line.x),
+            "y": digits(line.y),
+            "line": {"color": var(line.colour), "dash": line.dash, "width": 2.5},
+            "cliponaxis": False,
+        }
+        for line in drawn
+    ]
+    if mark:
+        dot = {"size": 11, "color": var("ink")}
+        traces.append(
+            {
+                "type": "scatter",
+                "x": mark[:1],
+                "y": mark[1:],
+                "marker": dot,
+                "showlegend": False,
+                "cliponaxis": False,
+            }
+        )
+    rows = [[line.name, *point] for line in drawn for point in zip(line.x, line.y, strict=True)]
+    return figure(
+        title,
+        traces,
+        (72, 18, 12 if len(drawn) == 1 else 34 if len(drawn) == 2 else 54, 46),
+        {"head": ["line", across, up], "rows": rows},
+        xaxis=axis(across, showline=True, linecolor=var("line"), **(x or {})),
+        yaxis=axis(up, rangemode="tozero", **RULED) | dict(y or {}),
+        showlegend=len(drawn) > 1,
+        legend={
+            "orientation": "h",
+            "y": 1.02,
+            "yanchor": "bottom",
+            "x": 0,
+            "font": {"size": 13, "color": var("ink")},
+        },
+    )

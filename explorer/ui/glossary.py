@@ -1,0 +1,52 @@
+"""The field's terms, each explained for someone who has used a chatbot and knows no maths."""
+
+GLOSSARY = {
+    # Text
+    "token": "A piece of text that the model reads as one unit: a word, part of a word, or a mark.",
+    "vocabulary": "The fixed list of all the tokens that a model knows.",
+    "context": "The largest number of tokens that the model can read at once.",
+    "window": "The newest tokens of a text. The model reads these, and nothing before them.",
+    # The model
+    "gpt": "A model that reads a text from left to right, and guesses the next token.",
+    "bert": "A model that reads a whole text at once, and fills in blanks. It does not write.",
+    "decoder-only": "Built like GPT: one stack of layers, in which no token reads a later one.",
+    "vector": "A list of numbers. Inside the model, each token is one vector.",
+    "embedding": "The vector that a token starts as. The model learned one for every token.",
+    "layer": "One round of work: attention, then feed-forward. A model repeats it many times.",
+    "feed-forward": "The part of a layer that works on each token's vector by itself.",
+    "residual": "Each step adds its result to the vector it was given, so nothing is thrown away.",
+    "norm": "A step that scales a vector to a standard size, so that its numbers stay manageable.",
+    "parameter": "One of the numbers that the model learned in training. Also called a weight.",
+    "tied": "The model uses its table of embeddings a second time, to score the next token.",
+    "rotary": "A way to mark position: the later a token is, the further its vectors are turned.",
+    # Attention
+    "attention": "The step in which a token gathers information from other tokens of the text.",
+    "head": "One of several units of attention in a layer. Each looks for something different.",
+    "query": "A vector that says what a token is looking for.",
+    "key": "A vector that says what a token has to offer. It is matched against queries.",
+    "value": "The vector that a token hands over to the tokens that pay attention to it.",
+    "score": "How well one token's query matches another token's key. Higher is a better match.",
+    "weight": "The share of its attention that one token gives to another. The shares add to 100%.",
+    "mask": "The rule that says which tokens each token is allowed to read.",
+    "causal": "Each token may read itself and the tokens before it, but none after it.",
+    "bidirectional": "Each token may read the tokens on both sides of it.",
+    "kv cache": "The keys and values of earlier tokens, kept so that they are computed only once.",
+    # Choosing a token
+    "logit": "The score that the model gives a token for coming next. Higher means likelier.",
+    "softmax": "Turns scores into shares that add up to 100%. A higher score gets a larger share.",
+    "greedy": "Always taking the likeliest token, with no luck involved.",
+    "temperature": "How much is left to luck. At 0 the top guess always wins. Higher is wilder.",
+    "top-k": "Keeps only this many of the likeliest tokens in the draw.",
+    "top-p": "Keeps the likeliest tokens until their probabilities add up to this, and no more.",
+    "min-p": "Drops every token whose probability is less than this fraction of the top one's.",
+    "repetition penalty": "Above 1, it lowers the score of every token that is already in the text.",
+    "seed": "A number that fixes the luck. The same seed and settings give the same result.",
+    # Training
+    "training": "Showing the model real text, and nudging its parameters whenever it guesses badly.",
+    "surprise": "How unlikely the model found the real next token: −ln(its probability).",
+    "cross-entropy": "The field's name for surprise: −ln(the probability of the real next token).",
+    "loss": "How surprised the model was by the real text, on average. Lower is better.",
+    "perplexity": "The model was as unsure as if it had to choose evenly among this many tokens.",
+    "held-out": "Text that is kept out of training, to test the model on what it has not seen.",
+    "rounding": "A computer keeps about 7 digits, so a sum done in another order ends differently.",
+}
