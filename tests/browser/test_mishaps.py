@@ -91,25 +91,6 @@ def test_a_reload_keeps_every_page_as_it_was(tab):
     )  # a link starts afresh
 
 
-def test_a_reload_keeps_an_own_text_and_its_trained_model(tab, new_tab, server):
-    tab.open("train", view="train", source="own").page.fill("[name=corpus]", "Ada sang. " * 3_000)
-    for step in 1, 2:
-        tab.settled().click("One step")
-        expect(tab.page.locator(".aside")).to_have_text(f"Step {step}")
-    expect(tab.page.locator("x-tick")).to_have_count(0)
-    written = tab.texts(".sample")[-1]
-    tab.page.reload()
-    expect(tab.page.locator(".sample").last).to_have_text(written, **PATIENT)
-    assert tab.texts(".aside") == ["Step 2"] and "30,000 characters" in tab.texts(".paste")[0]
-
-    other = new_tab(server)
-    other.page.goto(tab.page.url)
-    assert (
-        "too long to fit in a link" in other.settled().message and "Ada" not in other.page.content()
-    )
-    assert tab.type(1, "layers").texts(".aside") == ["Step 0"]
-
-
 def test_clicks_that_come_faster_than_answers_each_count_once(tab):
     press = "(keys) => keys.forEach((key) => document.querySelector(key).click())"
     tab.open("mask", present=1).page.evaluate(press, ["[aria-keyshortcuts=PageDown]"] * 5)

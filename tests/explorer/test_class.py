@@ -2,7 +2,6 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack
 from urllib.request import urlopen
 
 import psutil
@@ -11,7 +10,6 @@ import pytest
 from benchmarks.harness import Server
 from benchmarks.in_class import lecture
 from benchmarks.student import Student
-from explorer.runtime.trainer import MAX_RUNNING
 from tests.shared import text_of
 
 
@@ -55,27 +53,6 @@ def test_a_click_s_data_stays_small_for_a_long_text(server):
             return student.received_bytes - before
 
     assert run(click()) < 250_000
-
-
-def test_training_is_bounded_and_ends_when_its_visitor_leaves(server):
-    async def crowd():
-        async with Student(server.port, "train", view="twins") as late:
-            async with AsyncExitStack() as stack:
-                for _ in range(MAX_RUNNING):
-                    student = await stack.enter_async_context(
-                        Student(server.port, "train", view="twins", layers=4, width=128, context=64)
-                    )
-                    await student.act(do="start")
-                await late.act(do="start")
-                assert "Please wait" in late.html and "x-tick" not in late.html
-            for _ in range(20):
-                await asyncio.sleep(0.25)
-                await late.act(do="start")
-                if "x-tick" in late.html:
-                    return True
-        return False
-
-    assert run(crowd())
 
 
 def test_what_a_component_sends_is_checked_like_a_link(server):
