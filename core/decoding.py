@@ -13,10 +13,12 @@ from core.network import forward
 from core.network.cache import Cache
 from core.network.heads import Array, Heads, array
 from core.network.model import Model, tokenize
+from core.results import short_repr
 from core.sampling import Distribution, Sampler
 from core.text.tokens import Ids, Tokens
 
 
+@short_repr
 @dataclass(frozen=True, eq=False)
 class Context:
     """The model after reading `ids`. It can be continued any number of times, to branch."""
@@ -100,6 +102,7 @@ def spellings(model: Model, context: Context, word: str) -> list[Tokens]:
     return sorted(unique, key=lambda tokens: context.next.rank(tokens.ids[0]))
 
 
+@short_repr
 @dataclass(frozen=True, eq=False)
 class Step:
     """One token that `decode` wrote."""

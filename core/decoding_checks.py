@@ -13,6 +13,7 @@ from core.network import forward
 from core.network.heads import Array, array
 from core.network.model import Model, tokenize
 from core.pauses import listening, paced
+from core.results import short_repr
 from core.sampling import Sampler
 from core.text.tokens import Ids, Tokens
 
@@ -76,6 +77,7 @@ def variety(samples: list[Ids]) -> int:
     return len({token for ids in samples for token in ids})
 
 
+@short_repr
 @dataclass(frozen=True, eq=False)
 class Forgetting:
     """How an answer's probability changes as the first tokens fall out of the window."""
@@ -117,6 +119,7 @@ def shrink_window(model: Model, text: str, answer: str = "") -> Forgetting:
     return Forgetting(tokens, target, windows, probs)
 
 
+@short_repr
 @dataclass(frozen=True, eq=False)
 class Filling:
     """A real KV cache, measured as it grew."""
@@ -141,6 +144,7 @@ def fill_cache(model: Model, prompt: str, steps: int = 12) -> Filling:
     )
 
 
+@short_repr
 @dataclass(frozen=True, eq=False)
 class Race:
     """The same steps, timed with the cache and without it."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from core.limits import MAX_SEED, Range
 from core.network.heads import Array, softmax
+from core.results import short_repr
 from core.text.tokens import Ids
 
 RANGES = {
@@ -45,6 +46,7 @@ class Sampler:
         return self.top_k > 0 or self.top_p < 1 or self.min_p > 0
 
 
+@short_repr
 @dataclass(frozen=True, eq=False)
 class Draw:
     """A chosen token, and what it was chosen from."""
@@ -66,6 +68,7 @@ class Draw:
         return sorted([self.token_id, *rivals[: count - 1]], key=lambda id: -prediction.logits[id])
 
 
+@short_repr
 @dataclass(frozen=True, eq=False)
 class Distribution:
     """A model's prediction of the token that follows `ids`."""

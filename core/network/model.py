@@ -26,6 +26,10 @@ class Model:
     head: nn.Module  # final vectors to logits
     final_norm: nn.Module | None  # the norm after the last block, if there is one
 
+    def __repr__(self) -> str:
+        kind = "causal" if self.causal else "masked"
+        return f"Model({self.title!r}, {kind}, {self.anatomy.layers} layers, on {self.device})"
+
     def require_causal(self) -> None:
         """Raise an InputError unless the model predicts the next token."""
         if not self.causal:

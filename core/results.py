@@ -1,0 +1,42 @@
+"""How a result prints: in a line or two, however large its arrays are."""
+
+from dataclasses import fields
+from typing import Any, TypeVar
+
+from core.text.labels import SPACE
+
+LONGEST_REPR = 200
+_LONGEST_VALUE = 60
+T = TypeVar("T")
+
+
+def short_repr(kind: type[T]) -> type[T]:
+    """Above `@dataclass`: print each field's name, with its value if short and its size if not."""
+    kind.__repr__ = _describe  # type: ignore[method-assign, assignment]
+    return kind
+
+
+def _describe(result: Any) -> str:
+    parts = (f"{field.name}={_brief(getattr(result, field.name))}" for field in fields(result))
+    text = f"{type(result).__name__}({', '.join(parts)})"
+    return (
+        text if len(text) <= LONGEST_REPR else f"{text[: LONGEST_REPR - 4].rpartition(', ')[0]}, …)"
+    )
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    if isinstance(value, str):
+        return repr(value if len(value) <= 30 else value[:29] + "…")
+    if value is None or isinstance(value, int | range):
+        return repr(value)
+    if hasattr(value, "shape"):
+        return f"<array {tuple(value.shape)}>"
+    if hasattr(value, "labels"):
+        start = "".join(value.labels[:30]).replace(SPACE, " ")
+        return f"<{len(value):,} token{'' if len(value) == 1 else 's'}: {_brief(start)}>"
+    if isinstance(value, tuple | list | dict | frozenset):
+        whole = repr(value) if len(value) <= 8 else None
+        return whole if whole and len(whole) <= _LONGEST_VALUE else f"<{len(value):,} items>"
+    return f"<{type(value).__name__}>"
