@@ -19,6 +19,9 @@ from explorer.figures.chart import (
 )
 from explorer.ui.words import chance
 
+# The bars are drawn for three widths in pixels, and the browser keeps the set that suits.
+_WIDTHS = (210, {"below": 340}), (340, {"needs": 340, "below": 560}), (560, {"needs": 560})
+
 
 @dataclass(frozen=True)
 class Bars:
@@ -31,50 +34,53 @@ class Bars:
 
 
 def probability_bars(title: str, labels: Sequence[str], *panels: Bars) -> Figure:
-    """Tokens down the side, and beside them one or two panels that each run from 0 to 1."""
-    pitch, rows = 1.12, list(range(len(labels)))  # the panels share an axis, which draws faster
-    texts = [t for p in panels for t in p.texts or [chance(prob) for prob in p.probs]]
-    probs = digits(prob for panel in panels for prob in panel.probs)
-    starts = [at * pitch for at in range(len(panels)) for _ in rows]
-    inside = [prob > 0.55 for prob in probs]
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "y": rows * len(panels),
-        "x": probs,
-        "base": starts,
-        "marker": {"color": [var(colour) for panel in panels for colour in panel.colours]},
-        "width": 0.68,
-    }
-    writing = {
-        "type": "scatter",
-        "mode": "text",
-        "y": bars["y"],
-        "x": digits(np.add(starts, probs) + np.where(inside, -0.015, 0.015)),
-        "text": [plain(text, 40) for text in texts],
-        "textposition": ["middle left" if within else "middle right" for within in inside],
-        "textfont": {
-            "size": 13,
-            "color": [var("on-strong" if within else "ink") for within in inside],
-        },
-    }
-    edges = [at * pitch + end for at in range(len(panels)) for end in (0, 1)]
+    """Tokens down the side, and beside them a panel or two of bars, all scaled to the longest."""
+    rows = list(range(len(labels)))
+    probs = [float(prob) for panel in panels for prob in panel.probs]
+    texts = [text for panel in panels for text in panel.texts or map(chance, panel.probs)]
+    colours = [var(colour) for panel in panels for colour in panel.colours]
+    starts = [at for at in range(len(panels)) for _ in rows]  # one axis for all draws faster
+    left, largest = max(room_for(labels) + 6, 64), max(probs) or 1
+    traces = []
+    for pixels, suits in _WIDTHS:
+        panel_pixels = max(pixels - left, 60) / len(panels)
+        longest = max(1 - room_for(texts) / panel_pixels, 0.2)  # the rest is for its label
+        lengths = digits(prob / largest * longest for prob in probs)
+        bars = {
+            "type": "bar",
+            "orientation": "h",
+            "y": rows * len(panels),
+            "x": lengths,
+            "base": starts,
+            "marker": {"color": colours, "cornerradius": 6, "line": {"width": 0}},
+            "width": 0.5,
+        }
+        numbers = {
+            "type": "scatter",
+            "mode": "text",
+            "y": bars["y"],
+            "x": digits(np.add(starts, lengths) + 5 / panel_pixels),
+            "text": [plain(text, 40) for text in texts],
+            "textposition": "middle right",
+            "textfont": {"size": 14 if panel_pixels > 160 else 12, "color": var("muted")},
+        }
+        traces += [bars | {"meta": suits}, numbers | {"meta": suits}]
     headings = [
-        {"text": panel.heading, "x": at * pitch, "y": 1, "yref": "paper", "showarrow": False}
+        {"text": panel.heading, "x": at, "y": 1, "yref": "paper", "showarrow": False}
         | {"xanchor": "left", "yanchor": "bottom"}
         for at, panel in enumerate(panels)
     ]
     table = {
         "head": ["token", *(panel.heading for panel in panels)],
-        "rows": [[label, *probs[at :: len(rows)]] for at, label in enumerate(labels)],
+        "rows": [[label, *digits(probs[at :: len(rows)])] for at, label in enumerate(labels)],
     }
     return figure(
         title,
-        [bars, writing],
-        (max(room_for(labels), 100), 8, 22, 20),
+        traces,
+        (left, 0, 22, 0),
         table,
-        xaxis=axis(range=[0, edges[-1] + 0.01], tickvals=edges, ticktext=["0", "1"] * 2, **RULED),
-        yaxis=axis(range=[len(rows) - 0.5, -0.5], **token_ticks(labels)),
+        xaxis=axis(range=[0, len(panels)], visible=False),
+        yaxis=axis(range=[len(rows) - 0.5, -0.5], **token_ticks(labels, 16)),
         annotations=headings,
         barmode="overlay",
     )
@@ -94,7 +100,11 @@ def position_bars(
     trace = {
         "type": "bar",
         "y": heights,
-        "marker": {"color": [var(colour) for colour in colours], "line": {"width": 0}},
+        "marker": {
+            "color": [var(colour) for colour in colours],
+            "cornerradius": 4 if named else 0,
+            "line": {"width": 0},
+        },
         "text": list(map(_height, heights)) if len(labels) <= 16 else None,
         "textposition": "outside",
         "textfont": {"size": 13, "color": var("ink")},
@@ -109,7 +119,7 @@ def position_bars(
             "head": ["position", "token", measure],
             "rows": list(zip(range(len(labels)), labels, heights, strict=True)),
         },
-        xaxis=axis(None if named else "position", **ticks),
+        xaxis=axis(None if named else "position", range=[-0.5, len(labels) - 0.5], **ticks),
         yaxis=axis(measure, range=[0, top or max(heights) * 1.05 or 1], **RULED),
         bargap=0.25 if named else 0,
     )

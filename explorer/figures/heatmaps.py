@@ -5,18 +5,26 @@ from typing import Any
 
 from core.network.heads import Array
 from explorer.figures.chart import (
-    MONO,
+    SANS,
     Figure,
     axis,
     digits,
     figure,
     legend_bar,
     plain,
-    ramp,
     room_for,
     token_ticks,
     var,
 )
+
+# The scale jumps over the middle purples, on which neither dark nor light writing can be read.
+_STRONG = 0.3
+SCALE = [[at, var(f"gpt-{step}")] for step, at in enumerate((0, _STRONG, _STRONG, 1))]
+
+
+def ink_on(prob: float) -> str:
+    """The colour for writing in a cell of this probability."""
+    return var("on-strong" if prob >= _STRONG else "ink")
 
 
 def token_heatmap(
@@ -30,7 +38,8 @@ def token_heatmap(
 ) -> Figure:
     """A token in each cell, on the colour of its probability. `sides` name the rows and columns."""
     places = [(r, c) for r in range(len(rows)) for c in range(len(columns))]
-    colours = [var("on-strong" if probs[place] > 0.36 else "ink") for place in places]
+    z = [digits(row) for row in probs.tolist()]
+    colours = [ink_on(z[r][c]) for r, c in places]
 
     def writing(longest: int, size: int, width: dict[str, int]) -> dict[str, Any]:
         return {
@@ -39,7 +48,7 @@ def token_heatmap(
             "x": [c for _, c in places],
             "y": [r for r, _ in places],
             "text": [plain(cells[r][c], longest) for r, c in places],
-            "textfont": {"family": MONO, "size": size, "color": colours},
+            "textfont": {"family": SANS, "size": size, "color": colours},
             "hoverinfo": "skip",
             "meta": width,
         }
@@ -48,7 +57,6 @@ def token_heatmap(
     longest = max(len(cell) for row in cells for cell in row)
     widths = max(min(longest, 11) * 9 + 8, 81), 80, 58
     roomy, wide, narrow = (room_for(rows) + 90 + cell * len(columns) for cell in widths)
-    z = [digits(row) for row in probs.tolist()]
     heat = {
         "type": "heatmap",
         "z": z,
@@ -56,7 +64,7 @@ def token_heatmap(
         "zmax": 1,
         "xgap": 3,
         "ygap": 3 if len(rows) <= 16 else 1,
-        "colorscale": ramp("gpt"),
+        "colorscale": SCALE,
         "colorbar": legend_bar("probability"),
         "hovertemplate": "%{z:.2%}<extra></extra>",
     }
@@ -74,10 +82,10 @@ def token_heatmap(
         title,
         [
             heat,
-            writing(11, 14, {"needs": roomy}),
-            writing(11, 12, {"needs": wide, "below": roomy}),
-            writing(9, 11, {"needs": narrow, "below": wide}),
-            writing(6, 10, {"below": narrow}),
+            writing(12, 15, {"needs": roomy}),
+            writing(11, 14, {"needs": wide, "below": roomy}),
+            writing(9, 12, {"needs": narrow, "below": wide}),
+            writing(6, 11, {"below": narrow}),
         ],
         (room_for(rows) + 32, 58, 46, 4),
         {"head": head, "rows": body},
