@@ -1,81 +1,61 @@
-// Saving a chart or table, showing a chart's numbers as a table, and copying the link.
+// The Save menu, which offers whatever is on screen when it opens, and copying the link.
+// The code that saves is in save/, and loads on first use.
+import { element, isSeen } from "./elements.js";
 
-function save(href, title, extension) {
-  const download = `${title.toLowerCase().replace(/\W+/g, "-").slice(0, 60)}.${extension}`;
-  Object.assign(document.createElement("a"), { href, download }).click();
+const FORMATS = {
+  png: "An image, for slides and documents",
+  svg: "Sharp at any size, and you can edit its text",
+};
+
+const pictures = () => [...document.querySelectorAll(".picture:not(.picture *)")];
+
+function item(title, detail, save) {
+  const button = element("button", {}, element("b", {}, title), element("span", {}, detail));
+  button.onclick = () => {
+    const menu = button.closest(".menu");
+    menu.querySelector("summary").focus();
+    save().catch((error) => {
+      fill(menu, note(`Nothing was saved, so please try again. ${error.message}`));
+      menu.open = true;
+    });
+  };
+  return button;
 }
 
-// A spreadsheet runs a cell that starts with one of these as a formula, unless it is a number.
-function csvCell(cell) {
-  let text = cell.textContent;
-  const isToken = cell.querySelector(".chip") || cell.matches(".token");
-  if (!isToken && /^−?[\d,]+(\.\d+)?%?$/.test(text))
-    text = text.replace("−", "-").replaceAll(",", "");
-  const isNumber = !isToken && text !== "" && Number.isFinite(Number(text));
-  if (!isNumber && /^[=+\-@\t\r\n]/.test(text)) text = `'${text}`;
-  return `"${text.replaceAll('"', '""')}"`;
-}
+const note = (text) => element("p", { className: "caption", role: "status" }, text);
+const fill = (menu, ...items) => menu.querySelector(".items").replaceChildren(...items);
 
-function saveCsv(figure) {
-  const rows = [...figure.querySelector("table").rows];
-  const csv = rows.map((row) => [...row.cells].map(csvCell).join(",")).join("\r\n");
-  const url = URL.createObjectURL(new Blob([`\ufeff${csv}\r\n`], { type: "text/csv" }));
-  save(url, figure.dataset.name, "csv");
-  setTimeout(() => URL.revokeObjectURL(url), 60_000);
-}
-
-function element(name, properties, ...children) {
-  const made = Object.assign(document.createElement(name), properties);
-  made.append(...children);
-  return made;
-}
-
-// A heatmap's table gives only its labels: the numbers are those of its trace named "grid".
-function showTable(chart) {
-  const { data, table } = chart.querySelector("x-plot").figure;
-  const grid = table.grid && data.find((trace) => trace.name === "grid").z;
-  const rows = table.rows.map((row, at) => (grid ? [row, ...grid[at]] : row));
-  const cell = (name) => (value) =>
-    element(
-      name,
-      { className: typeof value === "string" ? "token" : "" },
-      value ?? table.empty ?? "",
-    );
-  const head = element("thead", {}, element("tr", {}, ...table.head.map(cell("th"))));
-  const body = rows.map(([first, ...rest]) =>
-    element("tr", {}, cell("th")(first), ...rest.map(cell("td"))),
-  );
-  const scroll = element("div", { className: "scroll", tabIndex: 0 });
-  scroll.append(element("table", {}, head, element("tbody", {}, ...body)));
-  const figure = element("figure", { className: "table" }, scroll);
-  const title = (figure.dataset.name = chart.dataset.name);
-  const dialog = element("dialog", {
-    className: "view",
-    ariaLabel: title,
-    onclose: () => dialog.remove(),
-  });
-  dialog.append(
-    element("h2", {}, title),
-    figure,
-    element(
-      "button",
-      { className: "button primary", onclick: () => saveCsv(figure) },
-      "Save as CSV",
+function offers() {
+  if (!pictures().length) return [note("There is no picture here to save.")];
+  if (document.documentElement.matches(".veil-pictures"))
+    return [note("The picture is hidden for now. You can save it once it is revealed.")];
+  const images = Object.entries(FORMATS).map(([format, detail]) =>
+    item(`Picture as ${format.toUpperCase()}`, detail, async () =>
+      (await import("./save/figure.js")).saveFigure(pictures(), format),
     ),
-    element("button", { className: "button", onclick: () => dialog.close() }, "Close"),
   );
-  document.querySelector(".stApp").appendChild(dialog).showModal();
+  const numbers = [...document.querySelectorAll(".picture figure[data-name]")]
+    .filter(isSeen)
+    .map((figure) => {
+      const isChart = figure.matches(".chart");
+      return item(
+        isChart ? "Numbers as a table" : "Table as CSV",
+        figure.dataset.name,
+        async () => {
+          const { showTable, saveCsv } = await import("./save/tables.js");
+          return isChart ? showTable(figure) : saveCsv(figure);
+        },
+      );
+    });
+  return [...images, ...numbers];
 }
 
-document.addEventListener("click", async ({ target }) => {
-  const { export: format, copy } = target.dataset ?? {};
-  const figure = target.closest?.("figure");
-  if (copy) {
-    document.getElementById(copy).select();
+document.addEventListener("click", ({ target }) => {
+  const menu = target.closest?.(".menu.save > summary")?.parentElement;
+  if (menu && !menu.open) fill(menu, ...offers());
+  if (target.dataset?.copy) {
+    document.getElementById(target.dataset.copy).select();
     // The clipboard API needs HTTPS, which a classroom's server rarely has.
     target.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl-C";
-  } else if (format === "csv") saveCsv(figure);
-  else if (format === "table") showTable(figure);
-  else if (format)
-    save(await figure.querySelector("x-plot").image(format), figure.dataset.name, format);
+  }
 });

@@ -1,13 +1,30 @@
 // <x-plot figure> draws a Plotly figure that Python built, in the page's colours and type size.
+import { element } from "./elements.js";
 import { liftWriting } from "./writing.js";
 
-// Plotly is large, so it loads after the page's first paint, while the server loads the model.
-let load;
-const loaded = new Promise((onload) => {
-  const src = new URL("../plotly/plotly.min.js", import.meta.url);
-  const script = Object.assign(document.createElement("script"), { src, onload });
-  load = () => setTimeout(() => document.head.append(script), 100);
-});
+// Plotly is large, and nothing can be drawn while it starts. So it is fetched at once, but started
+// only when a chart needs it or the visitor would not notice: the server is busy, or all is still.
+const PLOTLY = new URL("../plotly/plotly.min.js", import.meta.url);
+let started;
+
+function startPlotly() {
+  started ??= new Promise((onload) =>
+    document.head.append(element("script", { src: PLOTLY, onload })),
+  );
+  return started;
+}
+
+function startPlotlyWhenIdle() {
+  const isMoving = document.getAnimations().some(({ playState }) => playState === "running");
+  const isStill = "settled" in document.documentElement.dataset && !isMoving;
+  if (isStill || document.querySelector(".working")) startPlotly();
+  else if (!started) setTimeout(startPlotlyWhenIdle, 250);
+}
+
+function fetchPlotly() {
+  document.head.append(element("link", { rel: "preload", as: "script", href: PLOTLY }));
+  setTimeout(startPlotlyWhenIdle, 250);
+}
 
 const probe = document.body.appendChild(document.createElement("i"));
 let look = { key: null, scale: 1, colours: {} };
@@ -36,7 +53,7 @@ export function redrawAll() {
   const scale = Math.max(least, parseFloat(getComputedStyle(root).fontSize) / 16);
   const key = `${root.dataset.scheme} ${scale}`;
   if (key === look.key) return;
-  if (!look.key) load();
+  if (!look.key) fetchPlotly();
   look = { key, scale, colours: {} };
   root.style.setProperty("--scale", scale);
   document.querySelectorAll("x-plot").forEach((plot) => plot.draw());
@@ -56,6 +73,7 @@ customElements.define(
       this.writing ??= this.appendChild(document.createElement("div"));
       this.writing.className = "writing";
       resizes.observe(this);
+      startPlotly();
     }
 
     disconnectedCallback() {
@@ -89,21 +107,13 @@ customElements.define(
     }
 
     draw() {
-      if (!window.Plotly) return loaded.then(() => this.draw());
+      if (!window.Plotly) return (this.drawn = startPlotly().then(() => this.draw()));
       if (!this.isConnected || !this.size) return;
       const { figure } = this;
       this.writing.innerHTML = liftWriting(figure);
       const staticPlot = !figure.layout.hovermode;
-      Plotly.react(this.canvas, figure.data, figure.layout, { displayModeBar: false, staticPlot });
-    }
-
-    async image(format) {
-      const { data, layout } = this.figure;
-      layout.paper_bgcolor = colour("var(--paper)");
-      return Plotly.toImage(
-        { data, layout },
-        { format, ...this.size, scale: format === "png" ? 2 : 1 },
-      );
+      const options = { displayModeBar: false, staticPlot };
+      return (this.drawn = Plotly.react(this.canvas, figure.data, figure.layout, options));
     }
   },
 );

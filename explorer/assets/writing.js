@@ -1,5 +1,5 @@
-// Plotly measures every piece of text, which takes longer than all the rest of a figure. So on
-// screen, text traces and token ticks are placed here. Exports give Plotly the whole figure.
+// Plotly measures every piece of text, which takes longer than all the rest of a figure. So text
+// traces and token ticks are placed here.
 // The text is HTML that Python has escaped, as Plotly needs it too.
 
 const share = (value, [from, to]) => (value - from) / (to - from);

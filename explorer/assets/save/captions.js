@@ -1,0 +1,101 @@
+// The words that let a saved picture stand alone: its title, text, model, settings and verdict.
+import { element, isSeen } from "../elements.js";
+
+const LONGEST_TEXT = 360;
+const LONGEST_VALUE = 40;
+// Controls here choose the page, an example or the lesson's stop. They are not the picture's.
+const ELSEWHERE = "nav *, .title *, .examples *, .lesson *, .clicker *, .share *";
+
+const all = (selector) => [...document.querySelectorAll(`.view :is(${selector})`)];
+const own = (selector) => all(selector).filter((node) => !node.matches(ELSEWHERE));
+const setBy = (node) => Object.entries(JSON.parse(node.dataset.action ?? "{}").set ?? {});
+const spoken = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+
+function shortened(text, longest) {
+  const letters = [...text];
+  const ends = [letters.slice(0, longest / 2), letters.slice(-longest / 2)];
+  return letters.length > longest ? ends.map((end) => end.join("")).join(" … ") : text;
+}
+
+export function title() {
+  const tabs = all('.tabs > [aria-pressed="true"]');
+  return [...all("h1"), ...tabs].map((node) => node.textContent).join(": ");
+}
+
+// Each of these yields [a setting's name, its label, its value as the page shows it].
+function* fields(address) {
+  for (const box of own(".field [name]")) {
+    if (!isSeen(box) && !address.has(box.name)) continue; // folded away, and at its default
+    const label = box.closest(".field").firstElementChild.cloneNode(true);
+    const shown = label.querySelector("b") ?? box.selectedOptions?.[0];
+    label.querySelector("b")?.remove();
+    yield [
+      box.name,
+      label.textContent.replace(/ \(.*/, ""),
+      shown?.textContent ?? box.dataset.value,
+    ];
+  }
+  for (const button of own('.segments > [aria-pressed="true"]'))
+    yield [setBy(button)[0]?.[0], button.parentElement.ariaLabel, button.textContent];
+}
+
+function* selections() {
+  for (const chip of own(".strip > .selected[data-action]"))
+    yield [setBy(chip)[0]?.[0], chip.parentElement.ariaLabel, chip.firstChild.textContent];
+  for (const stage of own("[data-pick]")) {
+    for (const { name, count, at, last } of Object.values(JSON.parse(stage.dataset.pick)))
+      yield [name, spoken(name), last && at === count - 1 ? last : at];
+  }
+  for (const chosen of own(".selected[data-action]"))
+    for (const [name, value] of setBy(chosen)) yield [name, spoken(name), value];
+}
+
+// A number or a word in the address, if a click on this screen could set it.
+function* linked(address) {
+  for (const [name] of own("[data-action]:not(a)").flatMap(setBy))
+    yield [name, spoken(name), address.get(name)?.match(/^(\d+|[a-z-]+)$/)?.[0]];
+}
+
+function settings() {
+  const address = new URLSearchParams(location.search);
+  const found = new Map([...all(".sentence .sheet textarea").map(({ name }) => [name]), ["panel"]]);
+  for (const [name, label, value] of [...fields(address), ...selections(), ...linked(address)]) {
+    if (!found.has(name) && (value ?? "") !== "")
+      found.set(name, [label.trim(), shortened(`${value}`, LONGEST_VALUE)]);
+  }
+  const models = all("nav .picker > span").map(({ textContent }) => ["Model", textContent]);
+  return [...models, ...found.values()].filter(Boolean);
+}
+
+// The text that the picture was made from, which may not be what is being typed.
+function text(box) {
+  const marked = document.getElementById(`${box.name}-continued`)?.cloneNode(true).childNodes;
+  const parts = marked ?? [element("span", { className: "own" }, box.dataset.value)];
+  const made = element("p", { className: "text", dir: "auto" }, ...parts);
+  const walker = document.createTreeWalker(made.firstChild, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    walker.currentNode.data = shortened(walker.currentNode.data, LONGEST_TEXT);
+  }
+  made.classList.toggle("long", made.textContent.length > LONGEST_TEXT / 2);
+  return made;
+}
+
+export const wholeText = () =>
+  all(".sentence .sheet textarea")
+    .map((box) => box.dataset.value)
+    .join("\n");
+
+export function above() {
+  const listed = settings().map(([label, value]) =>
+    element("span", {}, `${label} `, element("b", {}, element("bdi", {}, value))),
+  );
+  return [
+    element("header", {}, element("h2", {}, title()), ...listed),
+    ...all(".sentence .sheet textarea").map(text),
+  ];
+}
+
+export const below = () =>
+  own(".verdict:not(.picture *)")
+    .filter(isSeen)
+    .map((verdict) => verdict.cloneNode(true));
