@@ -47,6 +47,7 @@ GLOSSARY = {
     "cross-entropy": "The field's name for surprise: −ln(the probability of the real next token).",
     "loss": "How surprised the model was by the real text, on average. Lower is better.",
     "perplexity": "The model was as unsure as if it had to choose evenly among this many tokens.",
+    "log probability": "A scale for tiny chances. 0 is certain, and 2.3 lower is 10 times rarer.",
     "held-out": "Text that is kept out of training, to test the model on what it has not seen.",
     "rounding": "A computer keeps about 7 digits, so a sum done in another order ends differently.",
 }
