@@ -12,6 +12,7 @@ _HOMES = {
     "tokenize": "network.model",
     "attend": "attention",
     "predict_all": "predictions",
+    "log_probability": "predictions",
     "decode": "decoding",
     "kv_cache_bytes": "kv_memory",
 }

@@ -12,6 +12,7 @@ from core.network.heads import Array
 from core.network.model import Model
 from core.pauses import listening, paced
 from core.predictions import scorable
+from core.results import short_repr
 from core.text.tokens import Tokens
 
 MAX_PREFIXES = 64
@@ -19,21 +20,30 @@ MAX_SHIFTED = 256
 ROUNDING = 0.01  # the largest gap between probabilities that float32 rounding can explain
 
 
+@short_repr
 @dataclass(frozen=True, eq=False)
 class PrefixCheck:
+    """The predictions of one pass over a text, beside those of one pass for each prefix."""
+
     tokens: Tokens
     gaps: Array  # (position,): the largest difference in any token's probability
-    same_guesses: int
+    same_guesses: int  # the positions at which both have the same top guess
     one_pass_seconds: float
     many_passes_seconds: float
+    top_ids: Array  # (2, position): the top guess in the one pass, then in the prefix's own
+    top_probs: Array  # (2, position)
 
     @property
     def only_rounding(self) -> bool:
+        """Whether the two agree as closely as float32 arithmetic can be expected to."""
         return bool(self.gaps.max() < ROUNDING)
 
 
 def prefix_check(model: Model, text: str, mask: forward.Mask | None = None) -> PrefixCheck:
-    """Predict at the first MAX_PREFIXES positions in one pass, then with a pass for each prefix."""
+    """Predict at the first MAX_PREFIXES positions in one pass, then with a pass for each prefix.
+
+    `mask` replaces the model's own in all of these passes over `text`.
+    """
     ids = scorable(model, text).ids[:MAX_PREFIXES]
 
     def timed(length: int, rows: slice) -> tuple[torch.Tensor, float]:
@@ -46,28 +56,35 @@ def prefix_check(model: Model, text: str, mask: forward.Mask | None = None) -> P
     together, seconds = timed(len(ids), slice(None))
     passes = [timed(at + 1, slice(at, None)) for at in paced(range(len(ids)))]
     apart = torch.cat([probs for probs, _ in passes])
+    top = torch.stack([together, apart]).max(-1)
     return PrefixCheck(
         model.vocabulary.spell(ids),
         (together - apart).abs().amax(-1).numpy(),
-        int((together.argmax(-1) == apart.argmax(-1)).sum()),
+        int((top.indices[0] == top.indices[1]).sum()),
         seconds,
         sum(seconds for _, seconds in passes),
+        top.indices.numpy(),
+        top.values.numpy(),
     )
 
 
+@short_repr
 @dataclass(frozen=True)
 class ShiftCheck:
+    """The loss of one pass against several choices of target, and as transformers reports it."""
+
     tokens: Tokens
     losses: dict[int, float]  # by shift
     library_loss: float
 
     @property
     def matching(self) -> list[int]:
+        """The shifts whose loss is the one that transformers reports."""
         return [s for s, loss in self.losses.items() if np.isclose(loss, self.library_loss, 1e-4)]
 
 
 def shift_check(model: Model, text: str) -> ShiftCheck:
-    """The loss with targets shifted by 0, 1 and 2, beside the one that transformers computes."""
+    """Score the first MAX_SHIFTED tokens of `text` against targets shifted by 0, 1 and 2."""
     tokens = model.vocabulary.spell(scorable(model, text).ids[:MAX_SHIFTED])
     ids = torch.tensor(tokens.ids, device=model.device)
     vectors = forward.run(model, tokens.ids)

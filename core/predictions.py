@@ -15,25 +15,30 @@ from core.network.forward import Mask
 from core.network.heads import Array, array
 from core.network.model import Model, tokenize
 from core.pauses import paced
+from core.results import short_repr
 from core.text.tokens import Tokens
 
 TOP = 8
 _ROWS_AT_ONCE = 128  # all the logits of a long text would take hundreds of megabytes
 
 
+@short_repr
 @dataclass(frozen=True, eq=False)
 class Guesses:
     """For each row: the likeliest tokens, and how a given target fared."""
 
     top_ids: Array  # (row, TOP)
-    top_probs: Array
+    top_probs: Array  # (row, TOP)
     ranks: Array  # (row,); 1 is the top guess
     log_probs: Array  # (row,); natural log
 
 
 @torch.inference_mode()
 def rate(logits: Tensor, targets: Sequence[int]) -> Guesses:
-    """Guesses from (row, vocabulary) logits. It overwrites them, as new memory is slow."""
+    """Turn `logits`, (row, vocabulary), into guesses, and score one id of `targets` for each row.
+
+    It overwrites the logits, because new memory of that size is slow to get.
+    """
     log_probs = torch.log_softmax(logits, -1, out=logits)
     top = log_probs.topk(TOP)
     wanted = log_probs.gather(1, torch.tensor(targets, device=logits.device)[:, None])
@@ -42,7 +47,7 @@ def rate(logits: Tensor, targets: Sequence[int]) -> Guesses:
 
 
 def guess(model: Model, vectors: Tensor, targets: Sequence[int]) -> Guesses:
-    """Turn final vectors into guesses, and score one target for each."""
+    """Turn final `vectors`, (row, width), into guesses, and score one id of `targets` for each."""
     chunks = [slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(vectors), _ROWS_AT_ONCE)]
     parts = (
         vars(rate(forward.logits(model, vectors[rows]), targets[rows])).values()
@@ -56,17 +61,37 @@ class Predictions(Guesses):
     """Every position has guesses. The last has no real next token, so it is not scored."""
 
     tokens: Tokens
-    logits_shape: tuple[int, int]
+    logits_shape: tuple[int, int]  # (position, vocabulary)
+
+    def __repr__(self) -> str:
+        return (
+            f"Predictions({len(self.tokens):,} tokens, loss={self.loss:.4f}, "
+            f"top guess right at {self.hits(1):,} of {len(self.ranks):,} positions)"
+        )
+
+    @property
+    def probs(self) -> Array:
+        """(position - 1,): the probability that each position gave its real next token."""
+        probs: Array = np.exp(self.log_probs)
+        return probs
+
+    @property
+    def surprises(self) -> Array:
+        """(position - 1,): minus the natural log of each of those probabilities."""
+        return -self.log_probs
 
     @property
     def loss(self) -> float:
-        return float(-self.log_probs.mean())
+        """The mean surprise, which is also called the cross-entropy."""
+        return float(self.surprises.mean())
 
     @property
     def perplexity(self) -> float:
+        """The number of equally likely tokens that would give the same loss."""
         return float(np.exp(self.loss))
 
     def hits(self, top: int) -> int:
+        """At how many positions the real next token was among the `top` likeliest."""
         return int((self.ranks <= top).sum())
 
     def table(self) -> pd.DataFrame:
@@ -76,13 +101,14 @@ class Predictions(Guesses):
                 "Input": self.tokens.labels[:-1],
                 "Target": self.tokens.labels[1:],
                 "Rank": self.ranks,
-                "Probability": np.exp(self.log_probs),
-                "Loss": -self.log_probs,
+                "Probability": self.probs,
+                "Loss": self.surprises,
             }
         ).rename_axis("Position")
 
 
 def scorable(model: Model, text: str) -> Tokens:
+    """The tokens of `text`. It is an InputError unless `model` is causal and there are two."""
     model.require_causal()
     tokens = tokenize(model, text)
     if len(tokens) < 2:
@@ -91,14 +117,47 @@ def scorable(model: Model, text: str) -> Tokens:
 
 
 def predict_all(model: Model, text: str, mask: Mask | None = None) -> Predictions:
-    """Score every real next token of `text` from a single pass."""
+    """Score every real next token of `text` from a single pass.
+
+    `mask` replaces the model's own: "bidirectional" lets each position read its answer.
+    """
     tokens = scorable(model, text)
     return _score(model, tokens, forward.run(model, tokens.ids, forward.Pass(mask)))
 
 
 def predict_from(model: Model, run: Attention) -> Predictions:
-    """The same scores, from a pass that is at hand."""
+    """The same scores, from a `run` of `attend`, with no new pass."""
     return _score(model, run.tokens, run.vectors)
+
+
+def log_probability(model: Model, text: str) -> float:
+    """The natural log of the probability that `model` writes `text` after its start token.
+
+    Unlike the loss, this is a sum and not a mean, and it scores the first token too.
+    """
+    model.require_causal()
+    tokenize(model, text)  # refuses a text that is empty or too long
+    ids = model.vocabulary.word(text).ids
+    # The last token is only predicted, so even a text that fills the context has room for this.
+    vectors = forward.run(model, (_start_id(model), *ids[:-1]))
+    return float(guess(model, vectors, ids).log_probs.sum(dtype=np.float64))
+
+
+def times_likelier(log_prob: float, other: float) -> tuple[float, int]:
+    """One probability divided by another, from their natural logs: 2,500 times is (2.5, 3).
+
+    The ratio comes as digits and a power of ten, because it is often too large for a float.
+    """
+    zeros, rest = divmod((log_prob - other) / np.log(10), 1)
+    return float(10**rest), int(zeros)
+
+
+def _start_id(model: Model) -> int:
+    """A model without a start token learned from texts that each follow the end of another."""
+    for token in getattr(model.config, "bos_token_id", None), *sorted(model.end_ids):
+        if token is not None and token < model.anatomy.vocabulary:
+            return int(token)
+    raise InputError(f"{model.title} has no start token, so it cannot score a first token.")
 
 
 def _score(model: Model, tokens: Tokens, vectors: Tensor) -> Predictions:

@@ -1,64 +1,84 @@
 """Parallel prediction: how can one pass predict every next token at once?"""
 
-from explorer.runtime import jobs
-from explorer.session import state
-from explorer.ui import component as ui
-from explorer.ui import controls, models, picker
-from explorer.ui.hints import token_hints
-from explorer.ui.markup import columns
-from explorer.ui.panels import panels
-from explorer.views import parallel, parallel_experiments, samples
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
-PANGRAM = "The quick brown fox jumps over the lazy dog"
-EXAMPLES = {
-    "The cat": "The cat sat on the mat and looked out the window",
-    "Counting": "Monday, Tuesday, Wednesday, Thursday, Friday",
-    "A paragraph": (
-        "The lighthouse keeper climbed the stairs every evening to light the lamp. One night a "
-        "storm broke the window, and a small wet penguin walked in. The keeper gave the penguin a "
-        "cup of tea, and together they kept the lamp burning until the morning."
-    ),
-}
-WHY = """\
-In training, the whole text is known. Because of the mask, each position sees only its own
-prefix, exactly as it would if the text ended there. So one pass over T [[tokens]] gives T
-honest predictions: that is what makes training efficient.
+from markupsafe import Markup
 
-The targets are the inputs shifted by one. The last position has [[logits]] too, but no target,
-so T − 1 predictions are scored. The [[loss]] is their mean [[surprise]].
+from core.errors import InputError
+from core.parallel_checks import prefix_check, shift_check
+from core.predictions import log_probability, predict_all
+from explorer.runtime.jobs import compute
+from explorer.session import run
+from explorer.session.settings import Position
+from explorer.ui import controls, forms, frames, models, reference
+from explorer.ui.component import message, show
+from explorer.ui.markup import columns, picture
+from explorer.ui.settings import GPT_MODEL
+from explorer.views.parallel import comparison, experiments, sample
+from explorer.views.parallel import picture as view
+from explorer.views.parallel import settings as s
 
-Generating cannot work this way. There, the next token does not exist until the model has chosen
-it."""
-FORMULA = r"""\text{loss} = -\frac{1}{T-1} \sum_{t=0}^{T-2} \ln p(x_{t+1} \mid x_0 \dots x_t)
-\qquad \text{perplexity} = e^{\text{loss}}"""
-
-comparing = state.flag("compare")
-switch = controls.button(
-    "One text" if comparing else "Compare two texts", "small", compare=int(not comparing)
-)
-text, box = controls.sentence(EXAMPLES, extra=None if comparing else switch)
-if comparing:
-    second, second_box = controls.sentence({"The pangram": PANGRAM}, "second", extra=switch)
-    box = columns(box, second_box)
-ui.show(box)
+here = run.here()
+text, panel = here[s.TEXT], here[s.PANEL]
+if panel == "compare":
+    show(columns(forms.sentence(s.TEXT), forms.sentence(s.SECOND)))
+elif panel == "passes":
+    show(forms.sentence(s.TEXT), controls.toolbar(forms.control(s.MASK)))
+else:
+    show(forms.sentence(s.TEXT))
 
 model = models.gpt()
-texts = [parallel.score(model, text)]
-if comparing:
-    texts.append(parallel.score(model, second, "second_at"))
-found = texts[0].found
-picture = parallel.side_by_side(*texts) if comparing else parallel.alone(texts[0])
-ui.show(picture, token_hints(*(scored.found.tokens for scored in texts)))
-jobs.ahead(lambda: (frame for scored in texts for frame in parallel.frames(scored)))
 
-experiments = {
-    "passes": ("One pass or many", lambda: parallel_experiments.one_or_many(model, text)),
-    "shift": ("Shift the targets", lambda: parallel_experiments.shift(model, text)),
-    "table": ("Every position", lambda: ui.show(parallel.every_position(found))),
-}
-panels(
-    experiments,
-    WHY,
-    FORMULA,
-    lambda: samples.parallel(picker.chosen(), text, found.loss, found.hits(1)),
-)
+
+def score(text: str, setting: Position) -> view.Scored:
+    found = compute(predict_all, model, text)
+    at = here.position(setting, text, found.tokens.spans, default=min(2, len(found.ranks) - 1))
+    return view.Scored(model.vocabulary, found, setting, at)
+
+
+def other_positions(
+    texts: Iterable[view.Scored], draw: Callable[[view.Scored], Markup]
+) -> frames.Frames:
+    for scored in texts:
+        if len(scored.found.tokens) <= view.MOST_ROWS:
+            for at in range(len(scored.found.tokens)):
+                yield scored.setting.to(at), draw(replace(scored, at=at))
+
+
+def compare() -> None:
+    """Each text is scored by itself, so that a fault in one leaves the other's result."""
+    results: list[comparison.Compared | InputError] = []
+    for each, setting in (text, s.AT), (here[s.SECOND], s.SECOND_AT):
+        try:
+            scored = score(each, setting)
+            results.append(comparison.Compared(scored, compute(log_probability, model, each)))
+        except InputError as error:
+            results.append(error)
+    both = [result for result in results if not isinstance(result, InputError)]
+    halves = (
+        message(result) if isinstance(result, InputError) else comparison.half(result, both)
+        for result in results
+    )
+    finding = comparison.finding(*both) if len(both) == 2 else None
+    show(picture(columns(*halves, style="compared")), finding, comparison.hints(both))
+    frames.offer(lambda: other_positions([each.scored for each in both], comparison.moving_parts))
+
+
+match panel:
+    case "guesses":
+        scored = score(text, s.AT)
+        show(view.every_guess(scored))
+        frames.offer(lambda: other_positions([scored], view.moving_parts))
+    case "compare":
+        compare()
+    case "passes":
+        lifted = here[s.MASK] == "bidirectional"
+        checked = compute(prefix_check, model, text, "bidirectional" if lifted else None, slow=True)
+        show(experiments.one_or_many(model.vocabulary, checked))
+    case "shift":
+        show(experiments.shift(compute(shift_check, model, text)))
+    case "table":
+        show(view.numbers(compute(predict_all, model, text)))
+    case "code":
+        reference.code(*sample.sample(here[GPT_MODEL], text, compute(predict_all, model, text)))

@@ -33,14 +33,17 @@ class Bars:
     texts: Sequence[str] | None = None
 
 
-def probability_bars(title: str, labels: Sequence[str], *panels: Bars) -> Figure:
-    """Tokens down the side, and beside them a panel or two of bars, all scaled to the longest."""
+def probability_bars(title: str, labels: Sequence[str], *panels: Bars, top: float = 0) -> Figure:
+    """Tokens down the side, and beside them a panel or two of bars, all scaled to the longest.
+
+    `top` is the longest value of another figure that shares this scale.
+    """
     rows = list(range(len(labels)))
     probs = [float(prob) for panel in panels for prob in panel.probs]
     texts = [text for panel in panels for text in panel.texts or map(chance, panel.probs)]
     colours = [var(colour) for panel in panels for colour in panel.colours]
     starts = [at for at in range(len(panels)) for _ in rows]  # one axis for all draws faster
-    left, largest = max(room_for(labels) + 6, 64), max(probs) or 1
+    left, largest = max(room_for(labels) + 6, 64), max(*probs, top) or 1
     traces = []
     for pixels, suits in _WIDTHS:
         panel_pixels = max(pixels - left, 60) / len(panels)

@@ -1,4 +1,4 @@
-"""A token in each cell, on the colour of its probability."""
+"""Heatmaps: a token in each cell on the colour of its probability, and a small mask."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -99,4 +99,44 @@ def token_heatmap(
         yaxis=axis(sides[0], range=[len(rows) - 0.5, -0.5], **token_ticks(rows)),
         shapes=outlines,
         hovermode="closest",
+    )
+
+
+def mask_grid(title: str, labels: Sequence[str], allowed: Array, guesser: int) -> Figure:
+    """A mask, (query, key), with the row of the `guesser` in strong colour."""
+    z = allowed.astype(int)  # 0 is blocked, 1 is allowed, and 2 is allowed to the guesser
+    z[guesser] *= 2
+    rows, columns = (~allowed).nonzero()
+    cells = {
+        "type": "heatmap",
+        "z": z.tolist(),
+        "zmin": 0,
+        "zmax": 2,
+        "xgap": 2,
+        "ygap": 2,
+        "colorscale": [[0, var("future-wash")], [0.5, var("past-1")], [1, var("past-2")]],
+        "showscale": False,
+    }
+    crosses = {
+        "type": "scatter",
+        "mode": "text",
+        "x": columns.tolist(),
+        "y": rows.tolist(),
+        "text": "×",
+        "textfont": {"size": 12, "color": var("future")},
+    }
+    ticks = token_ticks([label if len(label) <= 9 else label[:8] + "…" for label in labels], 12)
+    bold = [f"<b>{t}</b>" if at == guesser else t for at, t in enumerate(ticks["ticktext"])]
+    row_ticks: dict[str, Any] = ticks | {"ticktext": bold}
+    body = [
+        [label, *("reads" if may else "blocked" for may in row)]
+        for label, row in zip(labels, allowed, strict=True)
+    ]
+    return figure(
+        title,
+        [cells, crosses],
+        (62, 14, 48, 0),
+        {"head": ["this token", *labels], "rows": body},
+        xaxis=axis(side="top", range=[-0.5, len(labels) - 0.5], tickangle=-45, **ticks),
+        yaxis=axis(range=[len(labels) - 0.5, -0.5], **row_ticks),
     )

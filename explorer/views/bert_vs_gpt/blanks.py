@@ -1,125 +1,209 @@
-"""The blank experiment: BERT guesses a word from both sides, and GPT from the left alone."""
+"""The two tasks: BERT guesses a blank from both sides, and GPT from the left alone."""
 
-import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from core.blanks import Filled, fill_blank, words
-from core.errors import InputError
+from core.blanks import Filled
 from core.network.model import Model
 from core.parallel_checks import ROUNDING
-from explorer.figures.chart import chart
+from core.text.spans import Span
 from explorer.figures.bars import Bars, probability_bars
-from explorer.runtime import jobs
-from explorer.session import state
-from explorer.ui import component as ui
+from explorer.figures.chart import chart
+from explorer.figures.heatmaps import mask_grid
 from explorer.ui import controls
-from explorer.ui.hints import token_hints
-from explorer.ui.markup import chip, columns, heading, join, strip, token
-from explorer.ui.words import caption, chance, ordinal, percent, say, verdict
+from explorer.ui.hints import byte_hint, token_hints
+from explorer.ui.markup import NOTHING, h, heading, join, strip
+from explorer.ui.words import (
+    as_word,
+    as_words,
+    caption,
+    chance,
+    named,
+    ordinal,
+    percent,
+    say,
+    verdict,
+)
+from explorer.views.bert_vs_gpt.settings import BLANK, TEXT
 
-EXAMPLES = {
-    "The bank": "She went to the bank to deposit her money.",
-    "Paris": "The capital of France is Paris.",
-    "A long word": "He was completely flabbergasted by the news.",
-}
-_OTHER_RIGHT = {EXAMPLES["The bank"]: " to borrow some books."}
-_SHOWN = 5
-
-
-def experiment(bert: Model, gpt: Model) -> None:
-    text, box = controls.sentence(EXAMPLES)
-    ui.show(box)
-    tokenized = [model.vocabulary.tokenize(text) for model in (bert, gpt)]
-    spans = words(text)
-    at = state.number(
-        "blank", 5 if text == EXAMPLES["Paris"] else len(spans) // 2, 0, len(spans) - 1
-    )
-    start, end = spans[at]
-    right, right_box = controls.word(
-        "right",
-        "Change what follows it to",
-        _OTHER_RIGHT.get(text, "") * (at == 4),
-        hint=text[end : end + 80],
-    )
-    buttons = (
-        chip(text[a:b], "selected" * (i == at), sets={"blank": i}) for i, (a, b) in enumerate(spans)
-    )
-    ui.show(
-        caption("Click a word to blank it."),
-        columns(
-            strip(buttons, "The word to blank", "three-lines"), right_box, style="strip-and-box"
-        ),
-    )
-    edited = right and text[:end] + " " * bool(re.match(r"\w", right)) + right
-    halves = (_guesses(model, text, edited, start, end) for model in (bert, gpt))
-    ui.show(columns(*halves), token_hints(*tokenized))
+SHOWN = 5
+MASK_TOKENS = 12  # of a longer text, those around the blank
+_BLANK_LABEL = "____"
 
 
-def _guesses(model: Model, text: str, edited: str, start: int, end: int) -> Markup:
-    family = "gpt" if model.causal else "bert"
-    title = heading(
-        f"{model.title} reads {'the left' if model.causal else 'both sides'}", style=family
-    )
-    try:
-        found = [
-            jobs.compute(fill_blank, model, version, start, end)
-            for version in (text, edited)
-            if version
-        ]
-    except InputError as error:
-        return title + verdict(str(error))
-    first = found[0]
-    keep = _SHOWN if len(found) == 1 else 3
-    top = list(
-        dict.fromkeys(t for filled in found for t in filled.guesses.top_ids[0, :keep].tolist())
-    )
-    panels = (
-        Bars(name, filled.first[top].tolist(), [family] * len(top))
-        for name, filled in zip(("as written", "right side changed"), found, strict=False)
-    )
-    bars = probability_bars(
-        f"{model.title}'s guesses for the blank", [model.vocabulary.label(t) for t in top], *panels
-    )
-    chips = (token(first.tokens, at, _style(model, first, at)) for at in range(len(first.tokens)))
-    return join(
-        title,
-        strip(chips, f"{model.title}'s tokens", "three-lines"),
-        chart(bars, "short"),
-        verdict(_word(model, first), _change(model, found)),
-    )
+@dataclass(frozen=True)
+class Blank:
+    """A text, its words, and which of them is hidden."""
+
+    text: str
+    words: Sequence[Span]
+    at: int
+    choices: Sequence[int]  # the words that may be hidden instead
+
+    @property
+    def span(self) -> Span:
+        return self.words[self.at]
 
 
-def _style(model: Model, filled: Filled, at: int) -> str:
-    if at in filled.pieces:
-        return "blanked"
-    return "future" if model.causal and at > filled.pieces[0] else "past"
+@dataclass(frozen=True)
+class Answer:
+    """One model's guesses for a blank, and those after another ending was put behind it."""
+
+    model: Model
+    filled: Filled
+    changed: Filled | None = None
+
+    @property
+    def top(self) -> str:
+        return self.model.vocabulary.label(self.filled.top(1)[0])
 
 
-def _word(model: Model, filled: Filled) -> Markup:
-    if len(filled.pieces) == 1:
-        template = "The real word ranks {rank}, at {share}."
-    elif model.causal:
-        template = (
-            "The word is {pieces} tokens. The bars are for the first; the whole word gets {share}."
+def task(model: Model, blank: Blank) -> Markup:
+    """What this model is asked, and the text as it may read it. A click on a word blanks it."""
+    if model.causal:
+        title = heading(
+            model.title, h("small", "guesses the next token from the left"), style="gpt"
         )
     else:
-        template = (
-            "The word is {pieces} tokens, and as many blanks give that away. The bars are for the "
-            "first; the whole word gets {share}."
+        title = heading(model.title, h("small", "fills in a blank from both sides"), style="bert")
+    parts: list[object] = []
+    done = 0
+    for at in blank.choices:
+        start, end = blank.words[at]
+        word = h(
+            "span.selected" if at == blank.at else "span",
+            blank.text[start:end],
+            action=BLANK.to(at),
         )
-    share = chance(filled.probability)
-    return say(
-        template, rank=ordinal(int(filled.guesses.ranks[0])), share=share, pieces=len(filled.pieces)
+        parts += [blank.text[done:start], word]
+        done = end
+    parts.append(blank.text[done:])
+    cut = 2 * blank.choices.index(blank.at) + 2
+    after = h("del" if model.causal else "span", parts[cut:])
+    text = h("p", parts[:cut], after, dir="auto")
+    return join(title, strip([text], f"The word that {model.title} must guess", "blanked-text"))
+
+
+def mask_and_guesses(answer: Answer, top: float) -> Markup:
+    filled = answer.filled
+    size = min(len(filled.tokens), MASK_TOKENS)
+    first = max(0, min(filled.guesser - size // 2, len(filled.tokens) - size))
+    shown = slice(first, first + size)
+    labels = [
+        _BLANK_LABEL if at in filled.pieces else as_word(label)
+        for at, label in enumerate(filled.tokens.labels)
+    ]
+    title = f"{answer.model.title}'s mask"
+    grid = mask_grid(title, labels[shown], filled.allowed[shown, shown], filled.guesser - first)
+    legend = say("Its [[mask]]: a row may read its blue cells")
+    return h("div.mask-and-guesses", chart(grid, "small-mask", above=legend), _guesses(answer, top))
+
+
+def guesses_and_rank(answer: Answer, top: float) -> Markup:
+    return _guesses(answer, top) + _real_word(answer)
+
+
+def longest_bar(answers: Sequence[Answer]) -> float:
+    """Both models' bars share one scale."""
+    versions = [filled for a in answers for filled in (a.filled, a.changed) if filled]
+    return max((float(filled.first.max()) for filled in versions), default=1)
+
+
+def _guesses(answer: Answer, top: float) -> Markup:
+    """The top guesses and the real word, for the text as written and for any other ending."""
+    model, filled = answer.model, answer.filled
+    if answer.changed is None:
+        versions = {"Its guesses for the blank": filled}
+        ids = filled.top(SHOWN)
+    else:
+        versions = {"As written": filled, "With the other ending": answer.changed}
+        ids = filled.top(3) + answer.changed.top(3) + filled.top(SHOWN)
+    real = filled.tokens.ids[filled.pieces[0]] if filled.guesses else None
+    ids = list(dict.fromkeys(ids))[: SHOWN + len(versions) - 1]
+    if real is not None and real not in ids:
+        ids.append(real)
+    family = "gpt-soft" if model.causal else "bert"
+    colours = ["chosen" if token == real else family for token in ids]
+    panels = []
+    for name, version in versions.items():
+        probs = version.first[ids].tolist()
+        texts = [chance(p) + (" ✓" if t == real else "") for t, p in zip(ids, probs, strict=True)]
+        panels.append(Bars(name, probs, colours, texts))
+    labels = as_words([model.vocabulary.label(token) for token in ids])
+    figure = probability_bars(f"{model.title}'s guesses for the blank", labels, *panels, top=top)
+    return chart(figure, "blank-guesses")
+
+
+def _real_word(answer: Answer) -> Markup:
+    """How the hidden word fared."""
+    filled = answer.filled
+    if filled.guesses is None or filled.probability is None:
+        return caption("You typed this blank, so there is no real word to rank.")
+    if filled.tokens.kinds[filled.pieces[0]] == "unknown":
+        template = "The real word is not in the [[vocabulary]], so the model can never guess it."
+    elif len(filled.pieces) == 1:
+        template = "The real word ✓ ranks **{rank}**, at {share}."
+    else:
+        template = "The word is {pieces} [[tokens]], and the bars are for the first. "
+        if not answer.model.causal:
+            template += "The model gets {pieces} blanks, which is a clue. "
+        template += "The whole word gets {share}."
+    rank, share = ordinal(int(filled.guesses.ranks[0])), chance(filled.probability)
+    return caption(template, rank=rank, share=share, pieces=len(filled.pieces))
+
+
+def top_guesses(answers: Sequence[Answer], *more: str) -> Markup:
+    sentences = [
+        say(
+            "{model} reads {side}, and guesses {top}.",
+            model=answer.model.title,
+            side="only the left" if answer.model.causal else "both sides",
+            top=named(answer.top),
+        )
+        for answer in answers
+    ]
+    return verdict(*sentences, *more) if answers else NOTHING
+
+
+def finding(answers: Sequence[Answer]) -> Markup:
+    """What the other ending did to each model's guesses."""
+    if all(answer.changed is None for answer in answers):
+        return top_guesses(answers, "Type another ending, and see whose guesses change.")
+    return verdict(*(_change(answer) for answer in answers))
+
+
+def _change(answer: Answer) -> Markup | None:
+    if answer.changed is None:
+        return None
+    shift = answer.changed.shift_from(answer.filled)
+    if shift == 0:
+        template = "For {model}, the other ending **changes nothing at all**."
+    elif answer.model.causal and shift < ROUNDING:
+        template = "For {model}, the other ending **changes nothing**, but for [[rounding]]."
+    else:
+        template = "For {model}, the other ending **moves {shift}** of the probability elsewhere."
+    return say(template, model=answer.model.title, shift=percent(shift))
+
+
+def hints(blank: Blank, answers: Sequence[Answer]) -> Markup:
+    labels = [a.model.vocabulary.label(token) for a in answers for token in a.filled.top(SHOWN)]
+    return join(
+        (_full_stop(blank, answer) for answer in answers if not answer.model.causal),
+        token_hints(*(answer.filled.tokens for answer in answers)),
+        byte_hint(labels),
     )
 
 
-def _change(model: Model, found: list[Filled]) -> Markup | None:
-    if len(found) == 1:
+def _full_stop(blank: Blank, answer: Answer) -> Markup | None:
+    if blank.text[blank.span[1] :].strip() or as_word(answer.top) not in tuple(".!?;:|"):
         return None
-    shift = found[1].shift_from(found[0])
-    if shift == 0:
-        return say("The new right side **changes nothing at all**.")
-    if model.causal and shift < ROUNDING:
-        return say("The new right side **changes nothing**, but for [[rounding]].")
-    return say("The new right side **moves {shift}** of its probability.", shift=percent(shift))
+    reason = say(
+        "**Why {top}?** {model} sees that nothing follows the blank, and most texts that it "
+        "learned from end with a mark like this.",
+        top=named(answer.top),
+        model=answer.model.title,
+    )
+    ended = TEXT.to(blank.text.rstrip() + ".") | BLANK.to(blank.at)
+    return h("p.hint", reason, " ", controls.button("Add the full stop", ended, "small primary"))

@@ -2,59 +2,79 @@
 
 from markupsafe import Markup
 
-from core.network.anatomy import SYMBOL_MEANINGS
+from core.network.anatomy import SYMBOL_MEANINGS, Anatomy
 from core.network.model import Model
 from explorer.runtime.memo import remembered
-from explorer.ui.markup import columns, h, heading, join, table
-from explorer.ui.words import caption, say, verdict
+from explorer.ui.markup import columns, h, heading, join, picture, table
+from explorer.ui.words import caption, percent, say, verdict
 
 
 @remembered
 def ledgers(bert: Model, gpt: Model) -> Markup:
-    return columns(_ledger(bert), _ledger(gpt))
+    entries = [*bert.anatomy.ledger, *gpt.anatomy.ledger]
+    longest = max(entry.counted for entry in entries)
+    parts = {entry.part for entry in entries if entry.tensors}
+    missed = [m.title for m in (bert, gpt) if _predicted(m.anatomy) != m.anatomy.parameters]
+    sums = "The formulas add up to the last [[parameter]], and none of them belongs to the mask."
+    if missed:
+        sums = "The formulas miss the count of {missed}."
+    finding = verdict(_largest(bert), _largest(gpt), say(sums, missed=" and ".join(missed)))
+    return join(
+        picture(columns(_ledger(bert, parts, longest), _ledger(gpt, parts, longest))), finding
+    )
 
 
-def _ledger(model: Model) -> Markup:
+def _predicted(anatomy: Anatomy) -> int:
+    return sum(entry.predicted for entry in anatomy.ledger)
+
+
+def _name(anatomy: Anatomy, part: str) -> str:
+    return anatomy.norm if part == "LayerNorm" else part
+
+
+def _largest(model: Model) -> Markup:
     anatomy = model.anatomy
-    entries = [entry for entry in anatomy.ledger if entry.tensors or entry.part == "Output head"]
+    entry = max(anatomy.ledger, key=lambda entry: entry.counted)
+    return say(
+        "The largest part of {model} is **{part}**, at {share}.",
+        model=model.title,
+        part=_name(anatomy, entry.part).lower(),
+        share=percent(entry.counted / anatomy.parameters),
+    )
+
+
+def _ledger(model: Model, parts: set[str], longest: int) -> Markup:
+    """A row for each of these `parts`. `longest` is the count that fills a bar."""
+    anatomy, family = model.anatomy, "gpt" if model.causal else "bert"
+    entries = [entry for entry in anatomy.ledger if entry.part in parts]
     rows: list[list[object]] = [
         [
-            anatomy.norm if e.part == "LayerNorm" else e.part,
+            [_name(anatomy, e.part), h("span.bar", style=f"--share:{e.counted / longest:.3f}")],
             h("code", e.formula),
             f"{e.predicted:,}",
             f"{e.counted:,}",
         ]
         for e in entries
     ]
-    total = sum(entry.predicted for entry in entries)
-    rows.append(["Total", "", h("b", f"{total:,}"), h("b", f"{anatomy.parameters:,}")])
+    rows.append(
+        ["Total", "", h("b", f"{_predicted(anatomy):,}"), h("b", f"{anatomy.parameters:,}")]
+    )
     used = "".join(entry.formula for entry in entries)
+    meanings = SYMBOL_MEANINGS | ({"F": "one expert's width"} if anatomy.experts else {})
     sizes = ", ".join(
-        f"{s}\xa0=\xa0{anatomy.sizes[s]:,} ({name})"
-        for s, name in SYMBOL_MEANINGS.items()
-        if s in used
+        f"{symbol}\xa0=\xa0{anatomy.sizes[symbol]:,} ({meaning})"
+        for symbol, meaning in meanings.items()
+        if symbol in used
     )
-    sums = (
-        "The formulas add up to the last parameter."
-        if total == anatomy.parameters
-        else "The formulas miss the count."
-    )
-    tying = (
-        "The output matrix is [[tied]], which saves V·D = **{saved:,}** more."
-        if anatomy.tied
-        else "The output matrix is separate. [[Tied]], it would save V·D = **{saved:,}**."
-    )
+    if anatomy.tied:
+        tying = "The output matrix is [[tied]] to the token embeddings, which saves **{saved:,}**."
+    else:
+        tying = "The output matrix is separate. If it were [[tied]], that would save **{saved:,}**."
+    note = None if model.causal else h("small", "with the output head that fills in blanks")
+    head = ["Part", "Formula", "Gives", "Counted"]
     return join(
-        heading(model.title, style="gpt" if model.causal else "bert"),
-        table(
-            f"Parameters of {model.title}",
-            ["Part", "Formula", "Gives", "Counted"],
-            rows,
-            "whole ledger",
-        ),
-        caption(
-            "{sizes}." + " Counted with the output head that fills in blanks." * (not model.causal),
-            sizes=sizes,
-        ),
-        verdict(sums, say(tying, saved=anatomy.vocabulary * anatomy.width)),
+        heading(model.title, note, style=family),
+        table(f"Parameters of {model.title}", head, rows, f"ledger {family}"),
+        caption("{sizes}.", sizes=sizes),
+        h("div.tying", caption(tying, saved=anatomy.vocabulary * anatomy.width)),
     )

@@ -1,94 +1,94 @@
 """The parallel page's experiments: one pass against many, and shifting the targets."""
 
-from core.network.model import Model
-from core.parallel_checks import MAX_PREFIXES, MAX_SHIFTED, prefix_check, shift_check
-from explorer.figures.chart import chart
-from explorer.figures.bars import position_bars
-from explorer.runtime import jobs
-from explorer.ui import component as ui
-from explorer.ui import controls
-from explorer.ui.markup import columns, heading, pairs, stat, stats, token
-from explorer.ui.words import caption, count, say, small, verdict
+from markupsafe import Markup
 
-_PAIRS = 10
-_MEANINGS = ["predict itself", "predict the next token", "predict the one after"]
+from core.parallel_checks import MAX_PREFIXES, MAX_SHIFTED, PrefixCheck, ShiftCheck
+from core.text.tokens import Vocabulary
+from explorer.figures.bars import Bars, position_bars, probability_bars
+from explorer.figures.chart import Figure, chart
+from explorer.ui.markup import h, heading, join, pairs, picture, stat, stats, token
+from explorer.ui.words import as_word, caption, chance, count, say, small, verdict
+from explorer.views.parallel.picture import MOST_ROWS
+
+_MOST_PAIRS = 24
+_MEANINGS = "the token that it has just read", "the next token", "the token after the next"
 
 
-def one_or_many(model: Model, text: str) -> None:
-    masks = {"causal": "With the mask", "bidirectional": "With the mask lifted"}
-    mask, buttons = controls.choose("mask", "Mask", masks)
-    ui.show(
-        caption(
-            "Cut the text after each token, and run every prefix alone (up to {most}). Does "
-            "one pass agree?",
-            most=MAX_PREFIXES,
-        ),
-        controls.toolbar(buttons),
-    )
-    found = jobs.compute(
-        prefix_check, model, text, None if mask == "causal" else "bidirectional", slow=True
-    )
+def one_or_many(vocabulary: Vocabulary, found: PrefixCheck) -> Markup:
     size, gap = len(found.tokens), float(found.gaps.max())
     if not found.only_rounding:
         finding = (
-            "**They disagree**, by up to {gap}: in one pass, positions read tokens that their "
-            "prefix lacks."
+            "**They disagree**: a probability differs by up to {gap}. In the one pass, positions "
+            "read later tokens, which the cut texts do not have."
         )
     elif gap:
         finding = (
-            "**The same predictions.** The largest difference in any probability is {gap}, which "
-            "is [[rounding]]."
+            "**The guesses are the same**, so one pass does the work of {size}. No probability "
+            "differs by more than {gap}, which is [[rounding]]."
         )
     else:
-        finding = "**The same predictions**, to the last digit."
-    bars = position_bars(
-        "One pass against one pass for each prefix",
-        found.tokens.labels,
+        finding = (
+            "**The guesses are the same**, to the last digit. One pass does the work of {size}."
+        )
+    figures = stats(
+        stat(f"{found.same_guesses} of {size}", "top guesses the same"),
+        stat(f"{found.one_pass_seconds * 1e3:,.0f} ms", "for 1 pass"),
+        stat(f"{found.many_passes_seconds * 1e3:,.0f} ms", f"for {count(size, 'pass')}"),
+        style="totals",
+    )
+    intro = caption(
+        "We cut the text after each {which}, and run every cut text by itself, so that it has "
+        "no future to read. Does one pass over the whole text guess the same?",
+        which="token" if size < MAX_PREFIXES else f"of its first {MAX_PREFIXES} tokens",
+    )
+    figure = _both_ways(vocabulary, found) if size <= MOST_ROWS else _gaps(found)
+    drawn = picture(intro, chart(figure, "passes"), figures)
+    return join(drawn, verdict(say(finding, gap=small(gap), size=size)))
+
+
+def _both_ways(vocabulary: Vocabulary, found: PrefixCheck) -> Figure:
+    names = "Top guess in one pass", "With the text cut there"
+    panels: list[Bars] = []
+    for name, ids, probs in zip(names, found.top_ids, found.top_probs.tolist(), strict=True):
+        words = [as_word(vocabulary.label(guess)) for guess in ids.tolist()]
+        texts = [f"{word}  {chance(prob)}" for word, prob in zip(words, probs, strict=True)]
+        panels.append(Bars(name, probs, ["neutral" if panels else "gpt-soft"] * len(ids), texts))
+    labels = [as_word(label) for label in found.tokens.labels]
+    return probability_bars("One pass against one pass for each cut text", labels, *panels)
+
+
+def _gaps(found: PrefixCheck) -> Figure:
+    return position_bars(
+        "One pass against one pass for each cut text",
+        [as_word(label) for label in found.tokens.labels],
         found.gaps,
-        ["gpt"] * size,
-        "largest difference",
+        ["gpt"] * len(found.tokens),
+        "largest difference in a probability",
         top=1,  # on a scale of its own, rounding would look like disagreement
     )
-    figures = stats(
-        stat(f"{found.one_pass_seconds * 1e3:,.0f} ms", "1 pass"),
-        stat(f"{found.many_passes_seconds * 1e3:,.0f} ms", count(size, "pass")),
-        stat(f"{found.same_guesses}/{size}", "same top guess"),
-    )
-    ui.show(columns(chart(bars, "short"), [figures, verdict(say(finding, gap=small(gap)))]))
 
 
-def shift(model: Model, text: str) -> None:
-    found = jobs.compute(shift_check, model, text)
-    tokens = found.tokens
-    rows = []
+def shift(found: ShiftCheck) -> Markup:
+    tokens, rows = found.tokens, []
     for by, loss in found.losses.items():
-        shown = range(min(len(tokens) - by, _PAIRS))
+        shown = range(min(len(tokens) - by, _MOST_PAIRS))
         matches = by in found.matching
         lined_up = pairs(
             [token(tokens, at) for at in shown],
-            [token(tokens, at + by, "chosen" * matches) for at in shown],
+            [token(tokens, at + by, "chosen" if matches else "") for at in shown],
         )
-        result = stats(stat(f"{loss:.4f}" + " ✓" * matches, "loss"))
-        rows.append(
-            [
-                heading(f"Shift by {by}: {_MEANINGS[by]}"),
-                columns(lined_up, result, style="strip-and-box"),
-            ]
-        )
-    finding = "transformers reports a [[loss]] of {loss:.4f}, "
-    finding += (
-        "which is that of **a shift by {which}**."
-        if found.matching
-        else "which **no shift matches**."
+        title = heading(f"Shift by {by}", h("small", f"Each position must guess {_MEANINGS[by]}."))
+        result = stats(stat(f"{loss:.4f}", "loss, as in training ✓" if matches else "loss"))
+        rows.append(h("div.shift", title, lined_up, result))
+    finding = "The transformers library, which is used to train such models, reports a [[loss]] "
+    if found.matching:
+        finding += "of {loss:.4f}. That is **a shift by {which}**: the text is its own answer key."
+    else:
+        finding += "of {loss:.4f}. **No shift matches** that."
+    intro = caption(
+        "A target is the answer that a position is marked against. Here {which} marked against "
+        "three sets of targets. Which set does training use?",
+        which="one pass is" if len(tokens) < MAX_SHIFTED else f"the first {MAX_SHIFTED} tokens are",
     )
-    ui.show(
-        caption(
-            "Score the same [[logits]] against three sets of targets (up to {most} tokens). "
-            "Which does training use?",
-            most=MAX_SHIFTED,
-        ),
-        rows,
-        verdict(
-            say(finding, loss=found.library_loss, which=" and ".join(map(str, found.matching)))
-        ),
-    )
+    which = " and ".join(map(str, found.matching))
+    return join(picture(intro, rows), verdict(say(finding, loss=found.library_loss, which=which)))

@@ -1,202 +1,180 @@
-"""The parallel page's picture: every position's guesses from one pass."""
+"""The parallel page's picture: every position's guesses, from one pass."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
 from markupsafe import Markup
 
-from core.network.model import Model
-from core.predictions import Predictions, predict_all
+from core.predictions import Predictions
+from core.text.tokens import Vocabulary
+from explorer.figures.bars import Bars, probability_bars
 from explorer.figures.chart import Figure, Pick, chart
-from explorer.figures.heatmaps import token_heatmap
-from explorer.runtime import jobs
+from explorer.figures.guesses import Row, guess_rows
 from explorer.runtime.memo import remembered
-from explorer.session import state
-from explorer.ui.markup import (
-    chip,
-    columns,
-    h,
-    heading,
-    join,
-    meter,
-    more,
-    pairs,
-    stat,
-    stats,
-    strip,
-    table,
-    token,
-)
-from explorer.ui.words import caption, chance, count, ordinal, say, shape, term, verdict
+from explorer.session.settings import Position
+from explorer.ui.hints import byte_hint, token_hints
+from explorer.ui.markup import chip, columns, h, join, picture, stat, stats, strip, table
+from explorer.ui.words import as_words, chance, count, named, ordinal, say, shape, term, verdict
 
 GUESSES = 5
-HEATMAP_TOKENS = 16  # a longer text reads better as prose
-_MOST_SURPRISE = 12
-_PREFIX = 8
-_ALL_PAIRS = 11
+MOST_ROWS = 16  # a longer text reads better as prose
+_DARKEST_SURPRISE = 12
 
 
 @dataclass(frozen=True)
 class Scored:
-    model: Model
+    """A text's predictions, and the position that `setting` has chosen in it."""
+
+    vocabulary: Vocabulary
     found: Predictions
-    name: str  # of the setting that holds its position
+    setting: Position
     at: int
 
+    @property
+    def as_prose(self) -> bool:
+        """Rows would cut up a character that spans several tokens, and prose does not."""
+        return len(self.found.tokens) > MOST_ROWS or "partial" in self.found.tokens.kinds
 
-def score(model: Model, text: str, name: str = "at") -> Scored:
-    found = jobs.compute(predict_all, model, text)
-    last = len(found.ranks) - 1
-    return Scored(model, found, name, state.number(name, min(2, last), 0, last))
+    @property
+    def at_the_end(self) -> bool:
+        return self.at == len(self.found.ranks)
+
+    def guesses(self, at: int) -> list[str]:
+        return [self.vocabulary.label(token) for token in self.found.top_ids[at, :GUESSES].tolist()]
 
 
-def alone(scored: Scored) -> Markup:
-    side = [_stats(scored.found), _position(scored)]
-    return join(
-        columns([_shifted(scored), _main(scored)], side, style="parallel"),
-        _verdict(scored),
+def every_guess(scored: Scored) -> Markup:
+    if scored.as_prose:
+        drawn = columns([_shading(), prose(scored)], _readout(scored), style="aside")
+    else:
+        drawn = _rows(scored)
+    return join(picture(drawn, totals(scored.found)), _finding(scored), _hints(scored))
+
+
+def moving_parts(scored: Scored) -> Markup:
+    """All that changes when another position is chosen."""
+    if scored.as_prose:
+        return join(prose(scored), _readout(scored), _finding(scored), _hints(scored))
+    return _finding(scored)
+
+
+def _rows(scored: Scored) -> Markup:
+    headings = join(
+        h("div.step", h("b", "Each position has read"), h("span", "only the text so far")),
+        h("div.step", h("b", "The real next token"), h("span", "and how the model ranked it")),
+        h("div.step", h("b", "The top guesses"), h("span", "✓ marks the real one")),
     )
-
-
-def side_by_side(first: Scored, second: Scored) -> Markup:
-    easier, harder = sorted((first, second), key=lambda scored: scored.found.loss)
-    finding = say(
-        "The model finds the **{which}** text easier: a [[loss]] of {low:.2f} against {high:.2f}."
-        if easier.found.loss < harder.found.loss
-        else "Both texts have the same [[loss]], {low:.2f}.",
-        which="first" if easier is first else "second",
-        low=easier.found.loss,
-        high=harder.found.loss,
-    )
-    return join(
-        columns(*([_stats(s.found), _main(s, "compared")] for s in (first, second))),
-        verdict(finding),
-        columns(_position(first), _position(second)),
-    )
-
-
-def frames(scored: Scored) -> Iterator[tuple[dict[str, int], Markup]]:
-    for at in range(len(scored.found.ranks) if len(scored.found.tokens) <= HEATMAP_TOKENS else 0):
-        there = replace(scored, at=at)
-        yield {scored.name: at}, _position(there) + _verdict(there) + _shifted(there)
-
-
-def _shifted(scored: Scored) -> Markup:
-    tokens, total = scored.found.tokens, len(scored.found.ranks)
-    size = total if total <= _ALL_PAIRS else _PREFIX
-    first = max(0, min(scored.at - size // 2, total - size))
-    shown = range(first, first + size)
-    return pairs(
-        [token(tokens, at, "selected" * (at == scored.at)) for at in shown],
-        [token(tokens, at + 1, "chosen" * (at == scored.at)) for at in shown],
-        id=f"{scored.name}-shifted",
-    )
-
-
-def _main(scored: Scored, size: str = "guesses") -> Markup:
-    found = scored.found
-    if len(found.tokens) <= HEATMAP_TOKENS:
-        return chart(
-            _heatmap(scored.model, found), size, row=Pick(scored.name, len(found.ranks), scored.at)
-        )
-    shades = np.minimum(-found.log_probs / _MOST_SURPRISE, 1).tolist()
-    chips = [token(found.tokens, 0)] + [
-        token(
-            found.tokens,
-            at + 1,
-            "surprise" + " selected" * (at == scored.at),
-            shade=shade,
-            sets={scored.name: at},
-        )
-        for at, shade in enumerate(shades)
-    ]
-    legend = h(
-        "p.caption",
-        term("Surprise"),
-        " 0 ",
-        h("span.scale"),
-        f" {_MOST_SURPRISE} or more. Click a token.",
-    )
-    return join(strip(chips, "The text, coloured by surprise", "running"), legend)
+    size = len(scored.found.tokens)
+    figure = _figure(scored.vocabulary, scored.found)
+    drawn = chart(figure, row=Pick(scored.setting, size, scored.at), above=headings)
+    return h("div.guess-rows", drawn, style=f"--count:{size}")
 
 
 @remembered
-def _heatmap(model: Model, found: Predictions) -> Figure:
-    total, labels = len(found.ranks), found.tokens.labels
-    ranks, tops = found.ranks.tolist(), found.top_ids[:total, :GUESSES].tolist()
-    cells = [
-        ["✓ " * (rank <= GUESSES) + f"#{rank:,}", *map(model.vocabulary.label, top)]
-        for rank, top in zip(ranks, tops, strict=True)
-    ]
-    probs = np.column_stack([np.exp(found.log_probs), found.top_probs[:total, :GUESSES]])
-    marked = [(at, rank if rank <= GUESSES else 0) for at, rank in enumerate(ranks)]
-    names = ["real", *map(ordinal, range(1, GUESSES + 1))]
-    sides = "after this token…", "…the real token's rank, and the top guesses"
-    return token_heatmap(
-        "Guesses at every position", labels[:-1], names, cells, probs, sides, marked
-    )
+def _figure(vocabulary: Vocabulary, found: Predictions) -> Figure:
+    labels, rows = found.tokens.labels, []
+    reals = list(zip(labels[1:], found.ranks.tolist(), found.probs.tolist(), strict=True))
+    for at, real in enumerate([*reals, (None, 0, 0)]):
+        guesses = [vocabulary.label(token) for token in found.top_ids[at, :GUESSES].tolist()]
+        rows.append(Row(labels[: at + 1], guesses, found.top_probs[at, :GUESSES].tolist(), *real))
+    return guess_rows(rows)
 
 
-def _stats(found: Predictions) -> Markup:
-    total = len(found.ranks)
+def _shading() -> Markup:
+    scale = h("span.shading", "expected", h("i"), "surprising")
+    return h("p.caption", "Click a token to see what the model had guessed in its place.", scale)
+
+
+def prose(scored: Scored) -> Markup:
+    """The text, shaded by surprise. A click on a token chooses the position that guessed it."""
+    first, *pieces = scored.vocabulary.prose(scored.found.tokens.ids)
+    spans, surprise = [h("span", first)], 0.0
+    for at, piece in enumerate(pieces):
+        surprise += float(scored.found.surprises[at])  # a character bears that of all its tokens
+        style = f"--shade:{min(surprise / _DARKEST_SURPRISE, 1):.2f}"
+        tag = "span.selected" if at == scored.at else "span"
+        spans.append(h(tag, piece, style=style, action=scored.setting.to(at)))
+        if piece:
+            surprise = 0.0
+    tag = "span.end.selected" if scored.at_the_end else "span.end"
+    spans.append(h(tag, "?", action=scored.setting.to(len(pieces))))
+    text = strip([h("p", spans, dir="auto")], "The text, shaded by surprise", "running")
+    return h("div.shaded-text", text, id=f"{scored.setting.name}-prose")
+
+
+def _readout(scored: Scored) -> Markup:
+    found, at = scored.found, scored.at
+    labels, probs = scored.guesses(at), found.top_probs[at, :GUESSES].tolist()
+    colours, texts = ["gpt-soft"] * GUESSES, [chance(prob) for prob in probs]
+    if not scored.at_the_end:
+        row = min(int(found.ranks[at]) - 1, GUESSES)  # the real token, or else a row below them
+        labels[row : row + 1] = [found.tokens.labels[at + 1]]
+        probs[row : row + 1] = [float(found.probs[at])]
+        colours[row : row + 1] = ["chosen"]
+        texts[row : row + 1] = [f"{chance(probs[row])} ✓ real"]
+    bars = Bars(f"The guesses after reading {count(at + 1, 'token')}", probs, colours, texts)
+    figure = probability_bars("Guesses at this position", as_words(labels), bars)
+    return h("div.guess-bars", chart(figure), id="guess-bars")
+
+
+def totals(found: Predictions, *others: Markup) -> Markup:
+    scored = len(found.ranks)
     return stats(
-        stat(f"{found.hits(1):,}/{total:,}", "top-1 hits"),
-        stat(f"{found.hits(5):,}/{total:,}", "top-5 hits"),
+        stat(f"{found.hits(1):,} of {scored:,}", "top guesses right"),
+        stat(f"{found.hits(GUESSES):,} of {scored:,}", "in the top five"),
         stat(f"{found.loss:.2f}", term("loss")),
         stat(f"{found.perplexity:,.1f}", term("perplexity")),
-        stat(shape(*found.logits_shape), term("logits")),
+        *others,
+        style="totals",
     )
 
 
-def _position(scored: Scored) -> Markup:
+def position_in_words(scored: Scored) -> Markup:
     found, at = scored.found, scored.at
-    first = max(0, at + 1 - _PREFIX)
-    prefix = [
-        token(found.tokens, i, "selected" if i == at else "past") for i in range(first, at + 1)
-    ]
-    real = found.tokens.ids[at + 1]
-    listed = dict(
-        zip(found.top_ids[at, :GUESSES].tolist(), found.top_probs[at].tolist(), strict=False)
-    )
-    listed[real] = float(np.exp(found.log_probs[at]))
-    bars = [
-        meter(token(found.tokens, at + 1, "chosen"), prob, f"{chance(prob)} ✓", "chosen")
-        if guess == real
-        else meter(chip(scored.model.vocabulary.label(guess)), prob, chance(prob), "gpt")
-        for guess, prob in listed.items()
-    ]
-    rest = max(1 - sum(listed.values()), 0)
-    return h(
-        "div.readout",
-        heading(f"Position {at} has read {count(at + 1, 'token')}"),
-        h("div.chips", more(first), prefix),
-        h("h3", "and expects"),
-        bars,
-        meter(join("all others"), rest, chance(rest), "rest"),
-        id=f"{scored.name}-position",
+    read, top = named(found.tokens.labels[at]), scored.guesses(at)[0]
+    if scored.at_the_end:
+        return say(
+            "After {read}, the model guesses {top}. The text ends here, so that is not scored.",
+            read=read,
+            top=named(top),
+        )
+    real, rank = found.tokens.labels[at + 1], int(found.ranks[at])
+    template = "After {read} came {real}. "
+    if rank == 1:
+        template += "That was the model's **top guess**, at {share}."
+    else:
+        template += "The model ranked it **{rank}**, at {share}. Its top guess was {top}."
+    return say(
+        template,
+        read=read,
+        real=named(real, "chosen"),
+        rank=ordinal(rank),
+        share=chance(float(found.probs[at])),
+        top=named(top),
     )
 
 
-def _verdict(scored: Scored) -> Markup:
-    found, at = scored.found, scored.at
-    sentence = say(
-        "One pass scored {all}. After {input}, the real next token {target} ranks "
-        "**{rank}**, at {share}.",
-        all=count(len(found.ranks), "prediction"),
-        input=token(found.tokens, at, "selected"),
-        target=token(found.tokens, at + 1, "chosen"),
-        rank=ordinal(int(found.ranks[at])),
-        share=chance(float(np.exp(found.log_probs[at]))),
-    )
-    return verdict(sentence, id=f"{scored.name}-verdict")
+def _finding(scored: Scored) -> Markup:
+    total = say("One pass scored {all}.", all=count(len(scored.found.ranks), "guess"))
+    return verdict(total, position_in_words(scored), id="position-verdict")
 
 
-def every_position(found: Predictions) -> Markup:
-    frame = found.table()
+def _hints(scored: Scored) -> Markup:
+    shown = [scored.at] if scored.as_prose else range(len(scored.found.tokens))
+    guesses = [label for at in shown for label in scored.guesses(at)]
+    return h("div", token_hints(scored.found.tokens), byte_hint(guesses), id="position-hints")
+
+
+def numbers(found: Predictions) -> Markup:
     rows = (
-        [at, chip(read), chip(target), f"{rank:,}", chance(prob), f"{loss:.4f}"]
-        for at, read, target, rank, prob, loss in frame.itertuples()
+        [at, chip(read), chip(target), f"{rank:,}", chance(prob), f"{surprise:.4f}"]
+        for at, read, target, rank, prob, surprise in found.table().itertuples()
     )
-    mean = caption("The mean of the last column is the [[loss]], {loss:.4f}.", loss=found.loss)
-    return join(table("Every position", ["Position", *frame.columns], rows), mean)
+    head = ["Position", "Token read", "Real next token", "Its rank", "Its probability", "Surprise"]
+    logits = stat(shape(*found.logits_shape), say("[[logits]]: positions, vocabulary"))
+    finding = say(
+        "The less probable the real token, the greater the [[surprise]]. The average of the last "
+        "column is the [[loss]], **{loss:.4f}**. Training works to lower it.",
+        loss=found.loss,
+    )
+    drawn = picture(table("Every position", head, rows, "positions"), totals(found, logits))
+    return join(drawn, verdict(finding))
