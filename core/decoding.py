@@ -15,7 +15,7 @@ from core.network.heads import Array, Heads, array
 from core.network.model import Model, tokenize
 from core.results import short_repr
 from core.sampling import Distribution, Sampler
-from core.text.tokens import Ids, Tokens
+from core.text.tokens import Ids, Tokens, Vocabulary
 
 
 @short_repr
@@ -110,6 +110,7 @@ class Step:
     token_id: int
     probs: Array  # (vocabulary,): what the token was drawn from
     context: Context  # what the model had read when it chose
+    vocabulary: Vocabulary  # spells the token ids
 
 
 def decode(
@@ -137,7 +138,7 @@ def decode(
 def _steps(model: Model, context: Context, sampler: Sampler, steps: int) -> Iterator[Step]:
     for step in range(steps):
         draw = context.next.draw(sampler, step)
-        yield Step(draw.token_id, draw.probs, context)
+        yield Step(draw.token_id, draw.probs, context, model.vocabulary)
         if draw.token_id in model.end_ids or step == steps - 1:
             return
         (context,) = advance(model, [(context, draw.token_id)])

@@ -102,7 +102,7 @@ class Forgetting:
 def shrink_window(model: Model, text: str, answer: str = "") -> Forgetting:
     """The probability that `answer` comes next, as the window holds less and less of `text`.
 
-    It follows the answer's likelier spelling or, with no answer, the top guess after the whole text.
+    It follows the answer's likelier spelling or, with no answer, the top guess after all of it.
     """
     tokens = tokenize(model, text)
     if len(tokens) < 2:
@@ -154,11 +154,13 @@ class Race:
     uncached_seconds: list[float]
     same_tokens: int
     largest_gap: float  # between the two sets of probabilities
+    prompt: Tokens
 
 
 def race_cache(model: Model, prompt: str, steps: int = 48) -> Race:
     """Time up to `steps` greedy steps after `prompt`: on the cache, and by reading it all again."""
-    context: Context = read(model, tokenize(model, prompt).ids)
+    tokens = tokenize(model, prompt)
+    context: Context = read(model, tokens.ids)
     steps = min(
         steps, context.window - len(context.ids), max(6, _TOKENS_REREAD // len(context.ids))
     )
@@ -176,4 +178,4 @@ def race_cache(model: Model, prompt: str, steps: int = 48) -> Race:
         lengths.append(len(context.ids))
         same += int(logits.argmax()) == context.next.logits.argmax()
         gap = max(gap, float(np.abs(array(logits.softmax(-1)) - context.next.probs).max()))
-    return Race(lengths, cached, uncached, int(same), gap)
+    return Race(lengths, cached, uncached, int(same), gap, tokens)

@@ -12,16 +12,16 @@ T = TypeVar("T")
 
 def short_repr(kind: type[T]) -> type[T]:
     """Above `@dataclass`: print each field's name, with its value if short and its size if not."""
-    kind.__repr__ = _describe  # type: ignore[method-assign, assignment]
+    kind.__repr__ = _describe  # type: ignore[method-assign]
     return kind
 
 
 def _describe(result: Any) -> str:
     parts = (f"{field.name}={_brief(getattr(result, field.name))}" for field in fields(result))
     text = f"{type(result).__name__}({', '.join(parts)})"
-    return (
-        text if len(text) <= LONGEST_REPR else f"{text[: LONGEST_REPR - 4].rpartition(', ')[0]}, …)"
-    )
+    if len(text) > LONGEST_REPR:
+        return text[: LONGEST_REPR - 4].rpartition(", ")[0] + ", …)"
+    return text
 
 
 def _brief(value: Any) -> str:

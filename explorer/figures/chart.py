@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from markupsafe import Markup
@@ -92,6 +92,8 @@ class Figure:
     title: str
     element: Markup
     margins: tuple[int, int, int, int]
+    traces: Sequence[Mapping[str, Any]] = ()  # what `element` holds, as Plotly takes it
+    layout: Mapping[str, Any] = field(default_factory=dict)
 
 
 def figure(
@@ -112,8 +114,10 @@ def figure(
         "dragmode": False,
         "hoverlabel": {"bgcolor": var("ink"), "font": {"color": var("paper"), "family": SANS}},
     }
-    described = {"data": traces, "layout": look | layout, "table": table}
-    return Figure(title, h("x-plot", figure=described, role="img", aria_label=title), margins)
+    layout = look | layout
+    described = {"data": traces, "layout": layout, "table": table}
+    element = h("x-plot", figure=described, role="img", aria_label=title)
+    return Figure(title, element, margins, traces, layout)
 
 
 @dataclass(frozen=True)

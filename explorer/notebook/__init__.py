@@ -1,0 +1,1 @@
+"""`explorer.plot`: the pages' figures for a notebook, with no server."""

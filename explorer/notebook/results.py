@@ -1,0 +1,175 @@
+"""One function for each kind of result, which hands its numbers to a builder in `figures`."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from core.attention import Attention
+from core.blanks import Filled
+from core.decoding import Step
+from core.decoding_checks import Filling, Forgetting, Race
+from core.errors import InputError
+from core.inside import Lens, Trace
+from core.leaks import Leak
+from core.network.model import Model
+from core.parallel_checks import PrefixCheck
+from core.predictions import Predictions
+from core.sampling import Draw
+from core.training import Run
+from explorer.figures.bars import Bars, position_bars, probability_bars
+from explorer.figures.cache import cache_slots
+from explorer.figures.grids import grid
+from explorer.figures.heatmaps import token_heatmap
+from explorer.figures.lines import Line, lines
+from explorer.notebook.standalone import as_text, standalone
+from explorer.ui.words import as_word, as_words, chance
+
+_CANDIDATES = 8
+_CACHE_COLUMNS = 24  # the newest tokens
+
+
+def attention(
+    run: Attention, layer: int = 0, head: int | None = 0, stage: str = "weights"
+) -> go.Figure:
+    stages = {"scores": run.scores, "masked": run.masked, "weights": run.weights}
+    if stage not in stages:
+        raise InputError(f"The stage must be one of: {', '.join(stages)}.")
+    values = stages[stage](layer, head)
+    allowed = np.full(values.shape, True) if stage == "scores" else run.allowed(layer)
+    name = "masked scores" if stage == "masked" else stage
+    heads = "the mean of its heads" if head is None else f"head {head}"
+    title = f"Attention {name} in layer {layer}, {heads}"
+    drawn = grid(title, as_words(run.tokens.labels), stage, values, allowed)
+    return standalone(drawn, as_text(run.tokens), 640)
+
+
+def predictions(scored: Predictions) -> go.Figure:
+    targets = as_words(scored.tokens.labels[1:])
+    colours = ["chosen" if rank == 1 else "gpt-soft" for rank in scored.ranks]
+    title = "The probability of each real next token (green if it was the top guess)"
+    drawn = position_bars(title, targets, np.exp(scored.log_probs), colours, "probability")
+    return standalone(drawn, as_text(scored.tokens))
+
+
+def step(taken: Step) -> go.Figure:
+    prediction, vocabulary = taken.context.next, taken.vocabulary
+    kept = np.argsort(-taken.probs)[: np.count_nonzero(taken.probs)]
+    ids = Draw(taken.token_id, taken.probs, kept).candidates(prediction, _CANDIDATES)
+    colours = ["chosen" if id == taken.token_id else "gpt-soft" for id in ids]
+    after = [chance(taken.probs[id], len(kept)) if id in kept else "" for id in ids]
+    drawn = probability_bars(
+        f"{vocabulary.title} wrote “{as_word(vocabulary.label(taken.token_id))}” next",
+        as_words([vocabulary.label(id) for id in ids]),
+        Bars("the model's probability", prediction.probs[ids].tolist(), ["neutral"] * len(ids)),
+        Bars("with your settings", taken.probs[ids].tolist(), colours, after),
+    )
+    return standalone(drawn, vocabulary.text(taken.context.ids))
+
+
+def steps(taken: list[Step]) -> go.Figure:
+    vocabulary, ids = taken[0].vocabulary, [each.token_id for each in taken]
+    drawn = position_bars(
+        f"How likely {vocabulary.title} found each token that it wrote",
+        as_words(vocabulary.spell(ids).labels),
+        np.array([each.context.next.probs[each.token_id] for each in taken]),
+        ["gpt"] * len(ids),
+        "probability",
+    )
+    return standalone(drawn, vocabulary.text([*taken[0].context.ids, *ids]))
+
+
+def leak(found: Leak) -> go.Figure:
+    labels = list(found.tokens.labels)
+    old, labels[found.position] = labels[found.position], found.replacement.labels[0]
+    colours = ["ink" if at == found.position else "neutral" for at in range(len(labels))]
+    title = (
+        f"How far each output moved, with “{as_word(labels[found.position])}” for “{as_word(old)}”"
+    )
+    drawn = position_bars(title, as_words(labels), found.moved, colours, "distance moved")
+    return standalone(drawn, as_text(found.tokens))
+
+
+def lens(found: Lens, model: Model, traced: Trace) -> go.Figure:
+    cells = [[as_word(model.vocabulary.label(id)) for id in row] for row in found.top_ids.tolist()]
+    drawn = token_heatmap(
+        f"The top guess of {model.title} after each layer",
+        [str(layer) for layer in range(len(cells))],
+        [as_word(traced.tokens.labels[at]) for at in traced.positions],
+        cells,
+        found.top_probs,
+        ("after layer", "the guess for what follows this token"),
+    )
+    return standalone(drawn, as_text(traced.tokens), 160 + 30 * len(cells))
+
+
+def forgetting(found: Forgetting) -> go.Figure:
+    drawn = lines(
+        f"The probability of “{as_word(found.answer.labels[0])}” as the window shrinks",
+        [Line("probability", found.windows, found.probs.tolist(), "gpt", dots=True)],
+        "how many of the newest tokens the model may read",
+        "probability",
+        x={"autorange": "reversed", "tickformat": "d", "dtick": max(1, len(found.tokens) // 10)},
+        y={"tickformat": ".2~%"},
+    )
+    return standalone(drawn, as_text(found.tokens))
+
+
+def filling(found: Filling) -> go.Figure:
+    labels = as_words(found.tokens.labels[-_CACHE_COLUMNS:])
+    written = min(len(found.tokens) - found.prompt_length, len(labels))
+    drawn = cache_slots(labels, found.key_lengths[:, -_CACHE_COLUMNS:], len(labels), written)
+    return standalone(drawn, as_text(found.tokens), 480)
+
+
+def race(found: Race) -> go.Figure:
+    timings = (
+        ("no cache", found.uncached_seconds, "future", "dot"),
+        ("with the cache", found.cached_seconds, "past-2", "solid"),
+    )
+    curves = [
+        Line(name, found.lengths, [1e3 * each for each in seconds], colour, dash)
+        for name, seconds, colour, dash in timings
+    ]
+    drawn = lines("Time for each token", curves, "tokens in the text", "milliseconds")
+    return standalone(drawn, as_text(found.prompt))
+
+
+def prefixes(found: PrefixCheck) -> go.Figure:
+    drawn = position_bars(
+        "One pass against a pass for each prefix",
+        as_words(found.tokens.labels),
+        found.gaps,
+        ["gpt" if found.only_rounding else "future"] * len(found.gaps),
+        "largest difference in probability",
+    )
+    return standalone(drawn, as_text(found.tokens))
+
+
+def blank(found: Filled, model: Model) -> go.Figure:
+    hidden, ids = found.tokens.ids[found.pieces[0]], found.guesses.top_ids[0].tolist()
+    if hidden not in ids:
+        ids.append(hidden)
+    family = "gpt" if model.causal else "bert"
+    drawn = probability_bars(
+        f"What {model.title} guesses in place of “{as_word(model.vocabulary.label(hidden))}”",
+        as_words([model.vocabulary.label(id) for id in ids]),
+        Bars(
+            "probability",
+            found.first[ids].tolist(),
+            ["chosen" if id == hidden else family for id in ids],
+        ),
+    )
+    return standalone(drawn, as_text(found.tokens))
+
+
+def training(run: Run) -> go.Figure:
+    curves = []
+    twins = zip(run.learners, ("with the mask", "no mask"), ("gpt", "future"), strict=False)
+    for learner, name, colour in twins:
+        at = [report.step for report in learner.reports]
+        prefix = f"{name}, " if len(run.learners) > 1 else ""
+        training = [report.training_loss for report in learner.reports]
+        held_out = [report.held_out_loss for report in learner.reports]
+        curves.append(Line(prefix + "training", at, training, colour, dots=len(at) == 1))
+        curves.append(Line(prefix + "held-out", at, held_out, colour, "dot", dots=len(at) == 1))
+    start = run.corpus.text(run.corpus.ids[:80].tolist())
+    return standalone(lines("Loss while training", curves, "step", "loss"), start + "…")
