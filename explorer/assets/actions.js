@@ -21,8 +21,9 @@ export function offerFrames(offered) {
 }
 
 // With `page`, the action leads there. With `pause`, it waits for others to share its message.
-export function act(action, { page, pause = 0 } = {}) {
-  const [key, names] = [keyOf(action), namesOf(action)];
+// It paints the frame of the action that it is `like`.
+export function act(action, { page, pause = 0, like = action } = {}) {
+  const [key, names] = [keyOf(like), namesOf(like)];
   const frame = page === undefined && frames.find((frame) => frame.key === key);
   frames = frames.filter((frame) => names && frame.names === names);
   for (const fresh of frame ? [...parse(frame.html).children] : []) {

@@ -4,7 +4,7 @@ import { act } from "./actions.js";
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const clamp = (value, count) => Math.max(0, Math.min(count - 1, value));
 
-// data-pick holds an axis for `row`, `column` or both: {name, count, at, last}.
+// data-pick holds an axis for `row`, `column` or both: {name, count, at, last, framed}.
 function pick(stage, move) {
   const axes = JSON.parse(stage.dataset.pick);
   const action = JSON.parse(stage.dataset.also ?? "{}");
@@ -16,7 +16,9 @@ function pick(stage, move) {
   }
   stage.dataset.pick = JSON.stringify(axes);
   stage.closest(".view").html = null;
-  act(action);
+  const like = { ...action, set: { ...set } };
+  for (const { name, framed } of Object.values(axes)) if (!framed) delete like.set[name];
+  act(action, { like });
 }
 
 document.addEventListener("click", ({ target, clientX, clientY }) => {

@@ -128,6 +128,7 @@ class Pick:
     count: int
     at: int
     last: str | None = None  # the setting's value at the last place, if that is not a number
+    framed: bool = True  # False if the frames that are sent ahead leave this setting out
 
 
 def chart(
@@ -152,6 +153,7 @@ def chart(
         picking = {
             "data_pick": {
                 side: {"name": p.setting.name, "count": p.count, "at": p.at, "last": p.last}
+                | {"framed": p.framed}
                 for side, p in picks.items()
             },
             "data_also": also and also.as_json(),
