@@ -18,7 +18,12 @@ from core.text.tokens import Tokens
 
 @dataclass(frozen=True, eq=False)
 class Attention:
-    """One recorded pass. Grids are (query, key); a head of None is the layer's mean."""
+    """The attention of every layer, recorded in one pass. `len` gives the number of layers.
+
+    A grid is a NumPy array (query, key): one row for each token that reads, and one column for each
+    token that is read. Its methods take a `layer` and a `head`, both counted from 0. A head of None
+    gives the mean of the layer's heads. `rows` is a slice or a list that picks the queries.
+    """
 
     tokens: Tokens
     layers: tuple[Heads, ...]
@@ -26,16 +31,36 @@ class Attention:
     mask: Mask | None = None  # what it ran under, if not the model's own
 
     def allowed(self, layer: int, rows: Rows = ALL) -> Array:
+        """The mask of a layer, (query, key): true where the query may read the key."""
         return self._layer(layer, None).allowed(rows)
 
     def scores(self, layer: int, head: int | None, rows: Rows = ALL) -> Array:
+        """The grid of each query's scaled dot product with each key, before the mask."""
         return self._grid(Heads.scores, layer, head, rows)
 
     def masked(self, layer: int, head: int | None, rows: Rows = ALL) -> Array:
+        """The grid of scores after the mask, which writes −∞ over those that it blocks."""
         return self._grid(Heads.masked, layer, head, rows)
 
     def weights(self, layer: int, head: int | None, rows: Rows = ALL) -> Array:
+        """The grid of attention weights: the softmax of each row of masked scores."""
         return self._grid(Heads.weights, layer, head, rows)
+
+    def strongest_head(self, query: int, key: int) -> tuple[int, int] | None:
+        """The (layer, head) in which the token at `query` gives most weight to the one at `key`.
+
+        None if no head gives it any, as when the mask blocks the pair.
+        """
+        if not (0 <= query < len(self.tokens) and 0 <= key < len(self.tokens)):
+            raise InputError(f"A position must be from 0 to {len(self.tokens) - 1}.")
+        weights = np.stack([heads.weights(None, [query])[:, 0, key] for heads in self.layers])
+        layer, head = np.unravel_index(weights.argmax(), weights.shape)
+        return (int(layer), int(head)) if weights.any() else None
+
+    def local_layers(self) -> list[int]:
+        """The layers that block some token of this text only because it is far away."""
+        last_row = (heads.allowed([-1]) for heads in self.layers)  # no causal mask blocks any of it
+        return [layer for layer, allowed in enumerate(last_row) if not allowed.all()]
 
     def thumbnails(self, size: int) -> Array:
         """(layer, head, row, column) for every head, then the layer's mean, at most `size` a side.
@@ -61,6 +86,11 @@ class Attention:
     def __len__(self) -> int:
         return len(self.layers)
 
+    def __repr__(self) -> str:
+        mask = f", mask={self.mask!r}" if self.mask else ""
+        sizes = f"tokens={len(self.tokens)}, layers={len(self)}, heads={len(self.layers[0])}"
+        return f"Attention({sizes}{mask})"
+
     def _grid(
         self,
         stage: Callable[[Heads, int | None, Rows], Array],
@@ -83,7 +113,11 @@ class Attention:
 
 
 def attend(model: Model, text: str, mask: Mask | None = None) -> Attention:
-    """Run `text` once, under the model's own mask or the one named."""
+    """Run `text` through `model` once, and record its attention.
+
+    `mask` replaces the model's own: "causal", "bidirectional", or "zero", which is a causal mask
+    that writes 0 in place of −∞.
+    """
     tokens = tokenize(model, text)
     this_pass = forward.Pass(mask, record=True)
     vectors = forward.run(model, tokens.ids, this_pass)

@@ -10,11 +10,14 @@ from core.network import forward
 from core.network.forward import Mask
 from core.network.heads import Array, array
 from core.network.model import Model
+from core.text.spans import nearest
 from core.text.tokens import Tokens
 
 
 @dataclass(frozen=True, eq=False)
 class Leak:
+    """What replacing the token at `position` did to the model's output for each token."""
+
     tokens: Tokens
     position: int
     replacement: Tokens  # only its first token goes in, so that the text keeps its length
@@ -26,14 +29,21 @@ class Leak:
         """How many positions before the replaced one moved at all."""
         return int((self.moved[: self.position] != 0).sum())
 
+    def __repr__(self) -> str:
+        swap = f"{self.tokens.labels[self.position]!r} to {self.replacement.labels[0]!r}"
+        return f"Leak({swap}: {self.earlier_moved} of {self.position} earlier positions moved)"
+
 
 def leak_test(model: Model, text: str, position: int, word: str, mask: Mask | None = None) -> Leak:
-    """Run `text` twice, the second time with `word` in place of the token at `position`."""
+    """Run `text` twice, the second time with `word` in place of the token at `position`.
+
+    `mask` replaces the model's own, as in `attend`.
+    """
     return leak_from(model, attend(model, text, mask), position, word)
 
 
 def leak_from(model: Model, before: Attention, position: int, word: str) -> Leak:
-    """The same test, when the first of the two passes is at hand."""
+    """The same test, when the first of the two passes is at hand as `before`."""
     tokens = before.tokens
     if not 0 <= position < len(tokens):
         raise InputError(f"The position must be from 0 to {len(tokens) - 1}.")
@@ -47,8 +57,5 @@ def leak_from(model: Model, before: Attention, position: int, word: str) -> Leak
 
 
 def counterpart(tokens: Tokens, position: int, others: Tokens) -> int:
-    """The token of another tokenizer that covers the same characters, or else the nearest one."""
-    start, end = tokens.spans[position]
-    typed = [at for at, (a, b) in enumerate(others.spans) if b > a]
-    nearest = min(typed, key=lambda at: abs(others.spans[at][0] - start))
-    return next(reversed(others.covering(start, end)), nearest)
+    """The position in `others`, from another tokenizer, of the word at `position` in `tokens`."""
+    return nearest(tokens.spans[position], others.spans)

@@ -1,63 +1,144 @@
 """Mask auditor: which tokens is each token allowed to read?"""
 
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
 import streamlit as st
+from markupsafe import Markup
 
-from core.attention import attend
-from explorer.runtime import jobs
-from explorer.ui import component as ui
-from explorer.ui import controls, models, picker
-from explorer.ui.hints import token_hints
-from explorer.ui.panels import panels
-from explorer.views import breaking, leak, mask, samples
-from explorer.views.audit import audit
+from core.attention import Attention, attend
+from core.errors import InputError
+from core.leaks import leak_from
+from core.loading import hub
+from core.network.forward import Mask
+from core.predictions import predict_from, scorable
+from core.text.spans import nearest
+from core.text.tokens import Tokens
+from explorer.runtime.jobs import compute
+from explorer.session import run
+from explorer.session.action import Action
+from explorer.ui import controls, forms, frames, models, reference
+from explorer.ui.component import message, show
+from explorer.views.mask import breaking, leak, sample, sentences
+from explorer.views.mask import picture as view
+from explorer.views.mask import settings as s
+from explorer.views.mask.audit import Audit
 
-EXAMPLES = {
-    "The robot": "The robot lifted the heavy ball",
-    "The cat": "The cat sat on the mat and looked out the window",
-    "A pronoun": "The trophy did not fit because it was too big",
-    "Repeats": "one two three one two three",
-}
-WHY = """\
-GPT is trained to predict the next [[token]] at every position of a text, all in one pass. The
-next token is right there in the input, so without a mask the model could simply copy it.
-
-Each [[head]] scores every pair of tokens: the reader's [[query]] times the other's [[key]]. The
-[[causal]] mask then writes −∞ over every later token. [[Softmax]] raises e to each score, and e
-to the −∞ is exactly 0, so the future gets no weight and the rest of the row sums to 1.
-
-BERT needs no such mask. It is trained to fill in blanks, and the hidden token is simply not in
-its input, so it can be [[bidirectional]]."""
-FORMULA = r"""\text{weights} =
-\operatorname{softmax}\!\left(\frac{QK^\top}{\sqrt{d}} + M\right)
-\qquad M_{ij} = \begin{cases} 0 & j \le i \\ -\infty & j > i \end{cases}
-\qquad d = \text{head size}"""
-
-text, box = controls.sentence(EXAMPLES)
-mode, stage, bar = mask.controls_bar()
-ui.show(box, bar)
-
-first = audit(picker.chosen(causal=mode != "bert"), text, stage)
-audits = [first]
-if mode == "both":
-    audits.append(audit(picker.chosen(causal=False), text, stage, "bert_"))
-picture = mask.side_by_side(*audits) if mode == "both" else mask.alone(first)
-ui.show(picture, mask.hints(*audits), token_hints(audits[-1].tokens, first.tokens))
-jobs.ahead(lambda: (frame for seen in audits for frame in mask.frames(seen)))
+T = TypeVar("T")
+here = run.here()
+show(forms.sentence(s.TEXT))
+text, sides = here[s.TEXT], s.SIDES[here[s.MODE]]
 
 
-def code() -> samples.Sample:
-    run = jobs.compute(attend, models.model(first.listing), text)
-    weights = run.weights(first.layer, first.head, [first.row])[0]
-    return samples.attention_row(first.listing, text, first.layer, first.head, first.row, weights)
+def tokens_of(side: s.Side) -> Tokens:
+    return models.vocabulary(here[side.model]).tokenize(text)
 
 
-experiments = {
-    "leak": ("Leak test", lambda: leak.experiment(text)),
-    "break": ("Break the mask", lambda: breaking.experiment(text)),
-}
-panels(experiments, WHY, FORMULA, code)
+def attention_of(side: s.Side, mask: Mask | None = None) -> Attention:
+    return compute(attend, models.model(here[side.model]), text, mask)
 
-for seen in audits:
-    if seen.attention is None:  # the rule is on screen; wait for the model, then add the heads
-        models.model(seen.listing)
-        st.rerun()
+
+def head_of(side: s.Side, attention: Attention) -> tuple[int, int | None]:
+    heads = len(attention.layers[0])
+    expected = f"a whole number from 0 to {heads - 1}, or “mean”"
+    head = here.checked(side.head, lambda at: at is None or at < heads, expected)
+    return here.index(side.layer, len(attention)), head
+
+
+def audit_of(side: s.Side, stage: str) -> Audit:
+    listing, tokens = here[side.model], tokens_of(side)
+    row = here.position(side.row, text, tokens.spans, (len(tokens) - 1) // 2)
+    column = here.positions(text, {side.column: tokens.spans})[side.column]
+    audit = Audit(side, listing, tokens, None, stage, row, column)
+    if stage == "rule" and not hub.is_downloaded(listing.source):
+        return audit  # the rule needs only the tokens
+    attention = attention_of(side)
+    layer, head = head_of(side, attention)
+    return replace(audit, attention=attention, layer=layer, head=head)
+
+
+def strongest_head(side: s.Side, pair: tuple[int, int]) -> Action:
+    """Show the head in which one token reads another most."""
+    attention = attention_of(side)
+    row, column = (nearest((at, at + 1), attention.tokens.spans) for at in pair)
+    action = s.STAGE.to("weights") | side.row.to(row) | side.column.to(column)
+    if found := attention.strongest_head(row, column):
+        action |= side.layer.to(found[0]) | side.head.to(found[1])
+    return action
+
+
+def swap_position(side: s.Side) -> int:
+    spans = tokens_of(side).spans
+    return here.position(side.swap, text, spans, nearest((len(text) - 1, len(text)), spans))
+
+
+def show_swap_controls(side: s.Side) -> None:
+    show(leak.swap_controls(tokens_of(side), side.swap, swap_position(side), here[s.NEW_WORD]))
+
+
+def leak_test(side: s.Side, mask: Mask | None = None, state: str = "") -> leak.Tested:
+    model = models.model(here[side.model])
+    word = here[s.NEW_WORD] if here[s.NEW_WORD].strip() else s.NEW_WORD.default
+    found = compute(leak_from, model, attention_of(side, mask), swap_position(side), word)
+    return leak.Tested(side, f"{model.title} {state}".strip(), found)
+
+
+def each(of: Sequence[s.Side], work: Callable[[s.Side], T]) -> list[T | Markup]:
+    """Each model's result. If only some of them fail, a message takes the place of theirs."""
+    results: list[T | Markup] = []
+    errors = []
+    for side in of:
+        try:
+            results.append(work(side))
+        except InputError as error:
+            results.append(message(error))
+            errors.append(error)
+    if len(errors) == len(of):
+        raise errors[0]
+    return results
+
+
+for request in here.requests(s.FIND_HEAD):
+    result = Action()
+    for side in sides:
+        with suppress(InputError):  # the picture will say why
+            result |= strongest_head(side, request.argument)
+    here.complete(request, result)
+
+match here[s.PANEL]:
+    case "grid":
+        listed = here[s.WHOLE_ROW]
+        show(controls.toolbar(forms.control(s.MODE, s.STAGE), view.row_switch(listed)))
+        halves = each(sides, lambda side: audit_of(side, here[s.STAGE]))
+        audits = [half for half in halves if isinstance(half, Audit)]
+        show(view.grids(halves, listed), sentences.finding(audits), sentences.hints(audits))
+        if not listed:
+            frames.offer(lambda: view.frames(audits))
+        for audit in audits:
+            if audit.attention is None:  # the rule is on screen: wait for the heads
+                models.model(audit.listing)
+                st.rerun()
+    case "leak":
+        show_swap_controls(s.GPT)
+        show(leak.result(each([s.GPT, s.BERT], leak_test)))
+    case "break":
+        way = breaking.WAYS[here[s.BREAK]]
+        effect = here[s.EFFECT] if here[s.EFFECT] in way.effects else way.effects[0]
+        show(breaking.choices(here[s.BREAK], effect))
+        model = models.model(here[way.side.model])
+        runs = attention_of(way.side), attention_of(way.side, way.mask)
+        if effect == "leak":
+            show_swap_controls(way.side)
+            show(leak.result([leak_test(way.side, way.mask, way.state)]))
+        elif effect == "grid":
+            head = head_of(way.side, runs[1]) if way.side in sides else (0, 0)
+            shares = [compute(Attention.future_share, one) for one in runs]
+            show(breaking.weights(way, model.title, runs[1], head, shares))
+        else:
+            scorable(model, text)
+            intact, broken = (compute(predict_from, model, one) for one in runs)
+            show(breaking.cheating(way, model.title, intact, broken, model.vocabulary.label))
+    case "code":
+        reference.code(*sample.sample(audit_of(sides[0], "weights"), text))

@@ -1,6 +1,7 @@
 """Grids of who reads whom."""
 
 from collections.abc import Sequence
+from html import unescape
 from math import ceil
 from typing import Any
 
@@ -21,9 +22,9 @@ from explorer.figures.chart import (
 from explorer.ui.words import signed
 
 MAX_CELLS = 80  # a side; a longer text is drawn in tiles
-_LABELLED = 32
+MAX_LABELLED = 32  # a longer text has numbers along its sides
 _CROSSED = 20
-_NUMBERED = 12
+_NUMBERED = 16
 _BLOCKED_TEXT = {"masked": "−∞", "weights": "0"}
 
 
@@ -37,42 +38,43 @@ def grid(
 ) -> Figure:
     """A (query, key) grid at one stage: "rule", "scores", "masked" or "weights".
 
+    Cells that are not `allowed` are drawn as blocked. Any scores that they hold still count for
+    the colour scale, so that the other cells keep their colours when the mask falls.
     `mark_future` draws the edge of the later tokens, for a grid in which they are not blocked.
     """
     size = len(labels)
     tile = ceil(size / MAX_CELLS)
     cells = _largest_in_tiles(np.where(allowed, values, -np.inf), tile)
     blocked = np.isneginf(cells)
-    low, high = (0.0, 1.0) if stage in ("rule", "weights") else _range(cells[~blocked])
-    gap = 3 if size <= _NUMBERED else 1 if size <= _LABELLED else 0
+    low, high = (0.0, 1.0) if stage in ("rule", "weights") else _range(values[np.isfinite(values)])
+    gap = 3 if size <= 12 else 1 if size <= MAX_LABELLED else 0
     place = {"x0": (tile - 1) / 2, "y0": (tile - 1) / 2, "dx": tile, "dy": tile}
-    common = {"type": "heatmap", "xgap": gap, "ygap": gap, "hoverongaps": False, **place}
+    common = {"type": "heatmap", "xgap": gap, "ygap": gap, **place}
     legend = "weight" if stage == "weights" else "score"
     readable = common | {
         "name": "grid",
         "z": [[None if v == -np.inf else v for v in digits(row)] for row in cells.tolist()],
         "zmin": low,
         "zmax": high,
-        "colorscale": _flat("past-2") if stage == "rule" else _scale(stage),
+        "colorscale": _flat("past-1") if stage == "rule" else _scale(stage),
         "showscale": stage != "rule",
-        "colorbar": legend_bar(legend if tile == 1 else f"largest {legend} in a tile of {tile}"),
-        "hovertemplate": "%{y} reads %{x}" + ": %{z}" * (stage != "rule") + "<extra></extra>",
+        "colorbar": legend_bar(
+            legend if tile == 1 else f"largest {legend} in a tile of {tile}",
+            tickformat=".0%" if stage == "weights" else "~r",
+        ),
     }
     if size <= _CROSSED:
-        shut = common | {
-            "z": [[1 if cell else None for cell in row] for row in blocked],
-            "hoverinfo": "skip",
-        }
+        shut = common | {"z": [[1 if cell else None for cell in row] for row in blocked]}
         traces = [shut | {"colorscale": _flat("future-wash"), "showscale": False}, readable]
         traces += _writing(stage, cells, blocked, (cells - low) / (high - low))
     else:
-        traces = [_hatching(size)] * bool(blocked.any()) + [readable]
+        traces = [_hatching(size), readable] if blocked.any() else [readable]
+    if mark_future:
+        traces.append(_edge_of_future(size))
 
-    traces += [_edge_of_future(size)] * mark_future
-
-    named = size <= _LABELLED
-    font = 13 if size <= 16 else 10
-    room = round(room_for(labels) * font / 13) if named else 40
+    named = size <= MAX_LABELLED
+    font = 15 if size <= 12 else 13 if size <= 20 else 10
+    room = round(room_for(labels) * font / 15) if named else 40
     ticks = token_ticks(labels, font) if named else {"tickformat": "d"}
     slant = -45 if named and room * size > 380 and max(map(len, labels)) > 1 else 0
     top = 36 + round(room * 0.72) if slant else 48
@@ -85,11 +87,10 @@ def grid(
     return figure(
         title,
         traces,
-        (room + 32, 58, top, 4),
+        (room + 32, 68, top, 4),
         {"head": ["reader", *names], "rows": list(names), "grid": True, "empty": "blocked"},
         xaxis=axis(f"…{read}", side="top", range=[-0.5, size - 0.5], tickangle=slant, **ticks),
         yaxis=axis(f"{reading} reads…", range=[size - 0.5, -0.5], **ticks),
-        hovermode="closest",
     )
 
 
@@ -127,7 +128,6 @@ def _hatching(size: int) -> dict[str, Any]:
             "bgcolor": var("future-wash"),
             "fgcolor": var("future-line"),
         },
-        "hoverinfo": "skip",
         "zorder": -1,
     }
 
@@ -139,43 +139,54 @@ def _edge_of_future(size: int) -> dict[str, Any]:
         "x": [at + 0.5 for at in range(size)],
         "y": [at - 0.5 for at in range(size)],
         "line": {"shape": "vh", "color": var("future"), "width": 3},
-        "hoverinfo": "skip",
     }
 
 
 def _writing(stage: str, cells: Array, blocked: Array, strength: Array) -> list[dict[str, Any]]:
     """A cross in each blocked cell and, where there is room, each cell's number."""
     size = len(cells)
-    numbered = size <= _NUMBERED
+    font = 17 if size <= 8 else 13 if size <= 12 else 11
+    red = var("future")
 
-    def written(where: Array, texts: Any, colour: Any, font: int, needs: int) -> dict[str, Any]:
+    def written(
+        where: Array, texts: Any, colour: Any, font: int, shift: float = 0, **widths: int
+    ) -> dict[str, Any]:
         rows, columns = np.nonzero(where)
         return {
             "type": "scatter",
             "mode": "text",
-            "x": columns.tolist(),
+            "x": (columns + shift).tolist(),
             "y": rows.tolist(),
             "text": texts,
             "textfont": {"size": font, "color": colour},
-            "hoverinfo": "skip",
-            "meta": {"needs": needs},
+            "meta": widths,  # those of the figure at which this writing is shown
         }
 
-    font = 15 if size <= 8 else 11
-    value = _BLOCKED_TEXT.get(stage) if size <= 8 else None
-    cross = f"×<br>{value}" if value else "×"  # on one line, it would read as "times 0"
-    traces = [written(blocked, cross, var("future"), 18 if numbered and not value else 14, 0)]
     if stage == "rule":
-        return [*traces, written(~blocked, "✓", var("on-strong"), font, 0)]
-    if numbered:
-        numbers = [_number(stage, value) for value in cells[~blocked].tolist()]
-        dark = strength[~blocked] > (0.35 if stage == "weights" else 0.6)
-        colours = [var("on-strong" if strong else "ink") for strong in dark]
-        traces.append(written(~blocked, numbers, colours, font, 130 + size * (font * 2 + 1)))
-    return traces
+        return [written(blocked, "×", red, font + 2), written(~blocked, "✓", var("past-3"), font)]
+    if size > _NUMBERED:
+        return [written(blocked, "×", red, font + 2)]
+    numbers = [_number(stage, value) for value in cells[~blocked].tolist()]
+    dark = strength[~blocked] > (0.41 if stage == "weights" else 0.63)
+    colours = [var("on-strong" if strong else "ink") for strong in dark]
+    longest = max(len(unescape(number)) for number in numbers)
+    roomy, tight = (160 + round(size * longest * points * 0.58) for points in (font, 11))
+    traces = [
+        written(~blocked, numbers, colours, font, needs=roomy),
+        written(~blocked, numbers, colours, 11, needs=tight, below=roomy),
+    ]
+    if stage not in _BLOCKED_TEXT:
+        return [*traces, written(blocked, "×", red, font + 2)]
+    wide = 160 + size * font * 4  # closer to its cross, a 0 would read as "times 0"
+    return [
+        *traces,
+        written(blocked, "×", red, font + 2, below=wide),
+        written(blocked, "×", red, font - 3, shift=-0.38, needs=wide),
+        written(blocked, _BLOCKED_TEXT[stage], red, font, needs=wide),
+    ]
 
 
 def _number(stage: str, value: float) -> str:
     if stage != "weights":
         return signed(value, 1 if abs(value) < 100 else 0)
-    return "&lt;.01" if value < 0.005 else f"{value:.2f}"
+    return "&lt;1%" if value < 0.005 else f"{value:.0%}"

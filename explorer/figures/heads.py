@@ -1,49 +1,11 @@
-"""Attention summed up: every head in small, and what the last token reads in each layer."""
+"""Every head's grid in small."""
 
 import base64
-from collections.abc import Sequence
 
 import numpy as np
 
 from core.network.heads import Array
-from explorer.figures.chart import (
-    Figure,
-    axis,
-    digits,
-    figure,
-    legend_bar,
-    ramp,
-    room_for,
-    token_ticks,
-    var,
-)
-
-
-def reading_by_layer(labels: Sequence[str], weights: Array, rows: int = 8) -> Figure:
-    """The last token's weight on each token, (layer, key). A long text's start shares a row."""
-    early = len(labels) - rows + 1
-    if early > 1:
-        labels = [f"{early:,} earlier", *labels[early:]]
-        weights = np.column_stack([weights[:, :early].sum(1), weights[:, early:]])
-    trace = {
-        "type": "heatmap",
-        "name": "grid",
-        "z": [digits(row) for row in weights.T.tolist()],
-        "zmin": 0,
-        "zmax": 1,
-        "xgap": 2,
-        "ygap": 2,
-        "colorscale": ramp("past"),
-        "colorbar": legend_bar("mean weight", len=1, tickvals=[0, 1]),
-    }
-    return figure(
-        "What the last token reads in each layer",
-        [trace],
-        (room_for(labels), 46, 4, 42),
-        {"head": ["token", *range(len(weights))], "rows": list(labels), "grid": True},
-        xaxis=axis("what the last token reads, layer by layer"),
-        yaxis=axis(range=[len(labels) - 0.5, -0.5], **token_ticks(labels)),
-    )
+from explorer.figures.chart import Figure, axis, digits, figure, var
 
 
 def overview(title: str, thumbnails: Array) -> Figure:
@@ -69,7 +31,7 @@ def overview(title: str, thumbnails: Array) -> Figure:
             [0, var("paper")],
             *([max(n / 3, 0.003), var(f"past-{n}")] for n in range(4)),
         ],
-        "zsmooth": "fast",
+        "zsmooth": False,
         "showscale": False,
     }
     heads = [*map(str, range(columns - 1)), "mean"]

@@ -1,111 +1,107 @@
 """Break the mask: lift it from GPT, fill it with 0, or put it on BERT."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 from markupsafe import Markup
 
-from core.attention import Attention, attend
-from core.leaks import leak_from
+from core.attention import Attention
 from core.network.forward import Mask
-from core.network.heads import Array
-from core.network.model import Model
-from core.predictions import predict_from
+from core.predictions import Predictions
 from explorer.figures.chart import chart
+from explorer.figures.cheating import surprise_before_and_after
 from explorer.figures.grids import grid
-from explorer.runtime import jobs
-from explorer.session import state
-from explorer.ui import component as ui
-from explorer.ui import controls, models
-from explorer.ui.markup import NOTHING, chip, columns, heading, join, stat, stats, table, token
-from explorer.ui.words import percent, say, verdict
-from explorer.views.audit import read_head
-from explorer.views.leak import choose_swap, leak_picture
+from explorer.ui import controls
+from explorer.ui.markup import h, heading, join, picture
+from explorer.ui.words import as_word, hint, named, percent, say, verdict
+from explorer.views.mask.audit import head_name
+from explorer.views.mask.settings import BERT, BREAK, EFFECT, GPT, Side
 
-_BREAKS: dict[str, tuple[str, Mask]] = {
-    "lift": ("Lift it from GPT", "bidirectional"),
-    "zero": ("Fill it with 0, not −∞", "zero"),
-    "bert": ("Put it on BERT", "causal"),
+
+class Way(NamedTuple):
+    side: Side
+    mask: Mask
+    state: str  # of the mask, in words
+    effects: tuple[str, ...]  # the first makes its point
+
+
+WAYS = {
+    "lift": Way(GPT, "bidirectional", "with the mask lifted", ("cheat", "leak", "grid")),
+    "zero": Way(GPT, "zero", "with 0 in place of −∞", ("grid", "leak", "cheat")),
+    "bert": Way(BERT, "causal", "with a causal mask", ("leak", "grid")),  # it has no next token
 }
 
 
-def experiment(text: str) -> None:
-    how, buttons = controls.choose("break", "How", {name: b[0] for name, b in _BREAKS.items()})
-    ui.show(controls.toolbar(buttons))
-    model, mask = models.bert() if how == "bert" else models.gpt(), _BREAKS[how][1]
-    position, word, picker = choose_swap(model, text)
-    whole, broken = jobs.compute(attend, model, text), jobs.compute(attend, model, text, mask)
-    before, after = (jobs.compute(Attention.future_share, run) for run in (whole, broken))
-    layer, head = _head_above(model, broken)
-    title = f"Layer {layer}, {'mean of its heads' if head is None else f'head {head}'}, now"
-    readable = np.isfinite(broken.masked(layer, 0))
-    weights = grid(
-        title,
-        broken.tokens.labels,
-        "weights",
-        broken.weights(layer, head),
-        readable,
-        mark_future=True,
-    )
-    future = say(
-        "Across all heads, the weight on later tokens goes from {before} to **{after}**.",
-        after=percent(after) if after else "exactly 0",
-        before=percent(before) if before else "exactly 0",
-    )
-    why = how == "zero" and after > 0 and say("A score of 0 is not “nothing”: e⁰ is 1.")
-    found = jobs.compute(leak_from, model, broken, position, word)
-    ui.show(
-        columns(
-            [heading(title), chart(weights, "medium"), verdict(future, why)],
-            [leak_picture(model, found, "The leak test, now"), picker],
-        ),
-        _cheating(model, whole, broken) if model.causal and len(whole.tokens) > 1 else NOTHING,
+def choices(how: str, effect: str) -> Markup:
+    effects = {name: label for name, label in EFFECT.options.items() if name in WAYS[how].effects}
+    return controls.toolbar(
+        controls.control(BREAK, how), controls.segments(EFFECT, effects, effect)
     )
 
 
-def _head_above(model: Model, run: Attention) -> tuple[int, int | None]:
-    """The layer and head that the main picture shows, if it shows this model."""
-    mode = state.text("mode")
-    if mode == "both":
-        return read_head(run, "" if model.causal else "bert_")
-    return read_head(run) if model.causal == (mode != "bert") else (0, 0)
-
-
-def _cheating(model: Model, *runs: Attention) -> Markup:
-    honest, broken = (jobs.compute(predict_from, model, run) for run in runs)
-    tokens, scored = honest.tokens, len(honest.ranks)
-
-    def top(ids: Array, at: int) -> Markup:
-        return chip(
-            model.vocabulary.label(ids[at, 0]), "chosen" * int(ids[at, 0] == tokens.ids[at + 1])
-        )
-
-    rows = (
-        [token(tokens, at), token(tokens, at + 1), top(honest.top_ids, at), top(broken.top_ids, at)]
-        for at in range(scored)
+def weights(
+    way: Way, model: str, broken: Attention, head: tuple[int, int | None], shares: list[float]
+) -> Markup:
+    """One head's grid. `shares` of all weight fall on later tokens: before, and after."""
+    labels = [as_word(label) for label in broken.tokens.labels]
+    title = f"{model}, {way.state}"
+    readable = np.isfinite(broken.masked(head[0], 0))
+    name = f"{title}: {head_name(*head)}"
+    drawn = grid(name, labels, "weights", broken.weights(*head), readable, mark_future=True)
+    remark = h("small", f"{head_name(*head)}; later tokens are above the red line")
+    before, after = (percent(share) if share else "exactly 0" for share in shares)
+    finding = say(
+        "Over all heads, the share of [[attention]] that goes to later tokens was {before}. "
+        "Now it is **{after}**.",
+        before=before,
+        after=after,
     )
-    if broken.loss < honest.loss:
+    why = None
+    if way.mask == "zero" and shares[1] > 0:
+        why = say("To [[softmax]], 0 is a score like any other. Only −∞ gets no share at all.")
+    return join(
+        picture(heading(title, remark, style=way.side.name), chart(drawn), style="broken"),
+        verdict(finding, why),
+    )
+
+
+def cheating(
+    way: Way, model: str, intact: Predictions, broken: Predictions, label: Callable[[int], str]
+) -> Markup:
+    """How well each real next token is guessed. `label` gives a token id's label."""
+    runs = {"with the mask": intact, way.state: broken}
+    guesses = {name: [label(top) for top in run.top_ids[:, 0]] for name, run in runs.items()}
+    drawn = surprise_before_and_after(
+        f"How surprised {model} is by each token, with the mask and {way.state}",
+        [as_word(text) for text in intact.tokens.labels[1:]],
+        {name: -run.log_probs for name, run in runs.items()},
+        {name: [as_word(text) for text in tops[:-1]] for name, tops in guesses.items()},
+    )
+    if broken.loss < intact.loss:
         finding = (
-            "The [[loss]] falls from {before:.2f} to **{after:.2f}**. That is no better model: "
-            "each position can now read the token that it is asked to predict."
+            "The [[loss]] falls from {before:.2f} to **{after:.2f}**. That does not make it a "
+            "better model: each token can now read the very token that it has to guess."
         )
     else:
         finding = (
             "The [[loss]] goes from {before:.2f} to **{after:.2f}**. The answers are in view, but "
-            "this model was never trained to read them, and here they do not help it."
+            "the model was never trained to read them, and here they do not help it."
         )
+    before, after = (tops[-1] for tops in guesses.values())
+    last = "is still {after}" if before == after else "changes from {before} to {after}"
+    tally = hint(
+        "Its top guess was right {was:,} of {scored:,} times, and is now right {now:,} of "
+        "{scored:,} times. Its top guess after the last token " + last + ".",
+        was=intact.hits(1),
+        now=broken.hits(1),
+        scored=len(intact.ranks),
+        before=named(before),
+        after=named(after),
+    )
+    remark = h("small", say("its [[surprise]] at each real next token; lower is better"))
     return join(
-        heading("Does it cheat?"),
-        columns(
-            table(
-                "Guesses with and without the mask",
-                ["After", "Real next token", "Top guess, mask intact", "Top guess, mask broken"],
-                rows,
-            ),
-            [
-                stats(
-                    stat(f"{honest.hits(1)} of {scored}", "right, mask intact"),
-                    stat(f"{broken.hits(1)} of {scored}", "right, mask broken"),
-                ),
-                verdict(say(finding, before=honest.loss, after=broken.loss)),
-            ],
-        ),
+        picture(heading(model, remark, style=way.side.name), chart(drawn), style="broken"),
+        verdict(say(finding, before=intact.loss, after=broken.loss)),
+        tally,
     )

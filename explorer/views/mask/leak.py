@@ -1,83 +1,86 @@
 """The leak test: replace a token, and see whose output notices."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from markupsafe import Markup
 
-from core.attention import attend
-from core.errors import InputError
-from core.leaks import Leak, counterpart, leak_from
-from core.network.model import Model
-from explorer.figures.chart import chart
+from core.leaks import Leak
+from core.text.tokens import Tokens
 from explorer.figures.bars import position_bars
-from explorer.runtime import jobs
-from explorer.session import state
-from explorer.ui import component as ui
-from explorer.ui import controls, models
-from explorer.ui.markup import columns, heading, join, pick_token, token
-from explorer.ui.words import caption, count, say, small, verdict
+from explorer.figures.chart import chart
+from explorer.session.settings import Position
+from explorer.ui import controls
+from explorer.ui.markup import NOTHING, columns, h, heading, join, pick_token, picture
+from explorer.ui.words import as_word, count, hint, named, say, small, verdict
+from explorer.views.mask.settings import NEW_WORD, Side
 
 
-def choose_swap(model: Model, text: str) -> tuple[int, str, Markup]:
+class Tested(NamedTuple):
+    side: Side
+    title: str  # of the model
+    leak: Leak
+
+
+def swap_controls(tokens: Tokens, setting: Position, position: int, word: str) -> Markup:
     """Which token to replace, and by what."""
-    tokens = model.vocabulary.tokenize(text)
-    last = max(at for at, (start, end) in enumerate(tokens.spans) if end > start)
-    position = state.number("swap", last, 0, len(tokens) - 1)
-    word, box = controls.word("with", "Replace it with", "box")
-    chips = pick_token(tokens, "swap", position, "The token to replace", "three-lines")
-    return position, word, columns(chips, box, style="strip-and-box")
-
-
-def experiment(text: str) -> None:
-    gpt = models.gpt()
-    position, word, picker = choose_swap(gpt, text)
-    ui.show(caption("Click a token to replace it. Whose output notices?"), picker)
-    left = jobs.compute(leak_from, gpt, jobs.compute(attend, gpt, text), position, word)
-    bert = models.bert()
-    try:
-        before = jobs.compute(attend, bert, text)
-        twin = counterpart(left.tokens, position, before.tokens)
-        right = leak_picture(bert, jobs.compute(leak_from, bert, before, twin, word))
-    except InputError as error:  # GPT's half still stands
-        right = heading(bert.title, style="bert") + ui.message(error)
-    ui.show(columns(leak_picture(gpt, left), right))
-
-
-def leak_picture(model: Model, found: Leak, title: str | None = None) -> Markup:
-    family = "gpt" if model.causal else "bert"
-    labels = list(found.tokens.labels)
-    labels[found.position] = found.replacement.labels[0]
-    colours = ["ink" if at == found.position else family for at in range(len(labels))]
-    bars = position_bars(
-        f"How far each output of {model.title} moved",
-        labels,
-        found.moved,
-        colours,
-        "distance moved",
-    )
-    return join(
-        heading(title or model.title, style=family), chart(bars, "short"), _leak_verdict(found)
+    chips = pick_token(tokens, setting, position, "one-line")
+    problem = None if word.strip() else f"Type a word. Until then, “{NEW_WORD.default}” is used."
+    return h(
+        "div.toolbar.swap",
+        h("div.field", h("span", "Click the token to replace"), chips),
+        controls.control(NEW_WORD, word, problem),
     )
 
 
-def _leak_verdict(found: Leak) -> Markup:
-    if found.unchanged:
-        template = "{new} is the token that was there, so nothing could move. Try another word."
-    elif found.position == 0:
-        template = "Nothing comes before {old}, so nothing could leak. Pick a later token."
-    elif found.earlier_moved:
-        template = (
-            "**Information flows backward.** {new} moved {moved:,} of {earlier}, by up to {most}."
-        )
+def result(halves: Sequence[Tested | Markup]) -> Markup:
+    """Each model's bars, or the message that stands in for them, and what they show."""
+    tests = [half for half in halves if isinstance(half, Tested)]
+    drawn = (_bars(half) if isinstance(half, Tested) else half for half in halves)
+    sentences = verdict(*map(_sentence, tests)) if tests else NOTHING
+    return join(picture(columns(*drawn), style="leaks"), sentences, map(_split_word_hint, tests))
+
+
+def _bars(tested: Tested) -> Markup:
+    side, title, leak = tested
+    labels = [as_word(label) for label in leak.tokens.labels]
+    old, new = labels[leak.position], as_word(leak.replacement.labels[0])
+    labels[leak.position] = new
+    colours = ["ink" if at == leak.position else side.name for at in range(len(labels))]
+    name = f"How far each token's output moved in {title}, with “{new}” for “{old}”"
+    bars = position_bars(name, labels, leak.moved, colours, "distance moved")
+    remark = h("small", f"how far each token's output moved, with “{new}” for “{old}”")
+    return join(heading(title, remark, style=side.name), chart(bars))
+
+
+def _sentence(tested: Tested) -> Markup:
+    leak = tested.leak
+    if leak.unchanged:
+        template = "In {model}, {old} was replaced by the same token, so nothing could move."
+    elif leak.position == 0:
+        template = "In {model}, nothing comes before {old}, so there is nowhere to leak to."
+    elif leak.earlier_moved:
+        template = "**Information flows backward** in {model}: {moved:,} of {earlier} moved."
     else:
-        template = "**Nothing leaks.** With {new} for {old}, {earlier} moved by exactly 0."
-    several = len(found.replacement) > 1
-    return verdict(
-        say(
-            template + " Your word is {pieces} tokens here, so only its first went in." * several,
-            old=token(found.tokens, found.position),
-            new=token(found.replacement, 0, "selected"),
-            earlier=f"the {count(found.position, 'earlier position')}",
-            moved=found.earlier_moved,
-            most=small(float(found.moved[: found.position].max(initial=0))),
-            pieces=len(found.replacement),
-        )
+        template = "**Nothing leaks** in {model}: {earlier} moved by {most}."
+    return say(
+        template,
+        model=tested.title,
+        old=named(leak.tokens.labels[leak.position]),
+        earlier=f"the {count(leak.position, 'earlier token')}",
+        moved=leak.earlier_moved,
+        most=small(float(leak.moved[: leak.position].max(initial=0))),
+    )
+
+
+def _split_word_hint(tested: Tested) -> Markup:
+    pieces = tested.leak.replacement
+    if len(pieces) == 1:
+        return NOTHING
+    return hint(
+        "Your word is {pieces:,} [[tokens]] in {model}. Only the first, {first}, went in, so that "
+        "the text keeps its length.",
+        pieces=len(pieces),
+        model=tested.title,
+        first=named(pieces.labels[0]),
     )

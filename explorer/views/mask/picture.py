@@ -1,143 +1,135 @@
-"""The mask auditor's picture: one model's grid, its questioned row, and its heads."""
+"""The main picture: a model's grid under the arcs of its chosen row, and its heads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from markupsafe import Markup
 
 from core.attention import Attention
-from core.network.heads import mask_rule
 from explorer.figures.chart import Figure, Pick, chart
-from explorer.figures.grids import grid
+from explorer.figures.grids import MAX_LABELLED, grid
 from explorer.figures.heads import overview
 from explorer.runtime.memo import remembered
+from explorer.session.action import Action
 from explorer.ui import controls
-from explorer.ui.hints import first_token_hint
-from explorer.ui.markup import columns, h, heading, join
-from explorer.ui.words import caption, hint, say
-from explorer.views.audit import Audit
-from explorer.views.mask_row import finding, readout
+from explorer.ui.markup import columns, h, heading, join, picture
+from explorer.ui.words import as_word, caption, say
+from explorer.views.mask.audit import Audit, head_name
+from explorer.views.mask.row import arcs, whole_row
+from explorer.views.mask.sentences import pair_sentence, row_sentence
+from explorer.views.mask.settings import STAGE, WHOLE_ROW
 
-STAGES = {"rule": "The rule", "scores": "1 Scores", "masked": "2 Masked", "weights": "3 Softmax"}
-_THUMBNAIL = 12
+_THUMBNAIL = 12  # cells a side
 _ROWS_AHEAD = 16
 
 
-def alone(seen: Audit) -> Markup:
-    return join(columns(_grid(seen), readout(seen), _heads(seen), style="mask"), finding(seen))
+def row_switch(listed: bool) -> Markup:
+    label = "Back to the grid" if listed else "Read the whole row"
+    return controls.button(label, WHOLE_ROW.to(not listed), "quiet")
 
 
-def side_by_side(*both: Audit) -> Markup:
-    halves = [[_grid(seen), finding(seen)] for seen in both]
-    return join(
-        columns(*halves, style="halves"),
-        columns(*(columns(readout(seen), _heads(seen), style="slow") for seen in both)),
+def grids(halves: Sequence[Audit | Markup], listed: bool) -> Markup:
+    """One model beside its heads, or two side by side. A message may stand in for one of two.
+
+    If `listed`, the chosen row is written out in place of the grid.
+    """
+    if len(halves) == 1 and isinstance(audit := halves[0], Audit):
+        heads = [heading(say("Pick a [[head]]"), _heads_remark(audit)), _heads(audit)]
+        return picture(columns(_reading(audit, listed), heads, style="with-heads"), style="audit")
+
+    def half(audit: Audit) -> Markup:
+        heads = controls.menu("Pick a head", _heads_remark(audit), _heads(audit), style="of-heads")
+        return _reading(audit, listed) + heads
+
+    drawn = (half(found) if isinstance(found, Audit) else found for found in halves)
+    return picture(columns(*drawn), style="audit")
+
+
+def frames(audits: Sequence[Audit]) -> Iterator[tuple[Action, Markup]]:
+    for audit in audits:
+        yield from _frames(audit, brief=len(audits) > 1)
+
+
+def _frames(audit: Audit, brief: bool) -> Iterator[tuple[Action, Markup]]:
+    """The nearby rows and, for a short text, the heads that are one arrow key away."""
+    size, side = len(audit.tokens), audit.side
+    first = max(0, min(audit.row - _ROWS_AHEAD // 2, size - _ROWS_AHEAD))
+    for row in range(size)[first : first + _ROWS_AHEAD]:
+        there = replace(audit, row=row)
+        yield side.row.to(row), arcs(there) + row_sentence(there, brief)
+    if audit.attention is None or audit.head is None or audit.stage == "rule" or size > _ROWS_AHEAD:
+        return
+    for down, right in (1, 0), (-1, 0), (0, 1), (0, -1):
+        layer, head = audit.layer + down, audit.head + right
+        if 0 <= layer < len(audit.attention) and 0 <= head < len(audit.attention.layers[0]):
+            there = replace(audit, layer=layer, head=head)
+            html = _reading(there, listed=False) + row_sentence(there, brief)
+            yield side.layer.to(layer) | side.head.to(head), html
+
+
+def _reading(audit: Audit, listed: bool) -> Markup:
+    size, side = len(audit.tokens), audit.side
+    if audit.stage != "rule":
+        what = head_name(audit.layer, audit.head)
+    else:
+        what = "the causal rule" if audit.listing.causal else "the bidirectional rule"
+    title = f"{audit.listing.title}: {what}"
+    if listed:
+        body = join(arcs(audit), whole_row(audit))
+    else:
+        column = audit.row if audit.column is None else audit.column
+        drawn = chart(
+            _figure(replace(audit, row=0, column=None), title),
+            audit.stage if audit.column is None else f"{audit.stage}.cell-chosen",
+            row=Pick(side.row, size, audit.row),
+            column=Pick(side.column, size, column, framed=False),
+            above=arcs(audit),
+        )
+        body = join(drawn, pair_sentence(audit))
+    return h(
+        f"div.reading.{side.name}",
+        heading(title, style=side.name),
+        body,
+        id=f"{side.name}-reading",
+        style=f"--later:polygon({_outline_of_later_tokens(size)})",
     )
 
 
-def frames(seen: Audit) -> Iterator[tuple[dict[str, Any], Markup]]:
-    """The nearby rows, and the heads that are one arrow key away."""
-    first = max(0, min(seen.row - _ROWS_AHEAD // 2, len(seen.tokens) - _ROWS_AHEAD))
-    for row in range(len(seen.tokens))[first : first + _ROWS_AHEAD]:
-        there = replace(seen, row=row)
-        yield {f"{seen.prefix}row": row}, readout(there) + finding(there)
-    short = len(seen.tokens) <= _ROWS_AHEAD
-    if seen.attention is None or seen.head is None or seen.stage == "rule" or not short:
-        return
-    for down, right in (1, 0), (-1, 0), (0, 1), (0, -1):
-        layer, head = seen.layer + down, seen.head + right
-        if 0 <= layer < len(seen.attention) and 0 <= head < len(seen.attention.layers[0]):
-            there = replace(seen, layer=layer, head=head)
-            sets = {f"{seen.prefix}layer": layer, f"{seen.prefix}head": head}
-            yield sets, _grid(there) + readout(there) + finding(there)
-
-
-def _grid(seen: Audit) -> Markup:
-    family = "gpt" if seen.listing.causal else "bert"
-    rule = "causal" if seen.listing.causal else "bidirectional"
-    what = f"the {rule} rule" if seen.stage == "rule" else seen.where
-    title = f"{seen.listing.title}: {what}"
-    pick = Pick(f"{seen.prefix}row", len(seen.tokens), seen.row)
-    picture = chart(_figure(replace(seen, row=0), title), row=pick)
-    return h("div", heading(title, style=family), picture, id=f"{seen.prefix}grid")
+def _outline_of_later_tokens(size: int) -> str:
+    """The corners of the part of a grid on which a causal mask falls."""
+    if size > MAX_LABELLED:
+        return "0 0,100% 100%,100% 0"
+    edges = [f"{at / size:.1%}" for at in range(size + 1)]
+    steps = (f"{edges[at]} {edges[at - 1]},{edges[at]} {edges[at]}" for at in range(1, size + 1))
+    return f"{','.join(steps)},100% 0"
 
 
 @remembered
-def _figure(seen: Audit, title: str) -> Figure:
-    values, allowed = seen.cells()
-    return grid(
-        title,
-        seen.tokens.labels,
-        seen.stage,
-        values,
-        allowed | (seen.stage == "scores"),
-        mark_future=seen.stage == "scores" and seen.listing.causal,
-    )
+def _figure(audit: Audit, title: str) -> Figure:
+    values, allowed = audit.cells()
+    labels = [as_word(label) for label in audit.tokens.labels]
+    mark_future = audit.stage == "scores" and audit.listing.causal
+    return grid(title, labels, audit.stage, values, allowed, mark_future)
 
 
-def _heads(seen: Audit) -> Markup:
-    if seen.attention is None:
-        return caption("The real heads appear here once the model has downloaded.")
-    heads = len(seen.attention.layers[0])
-    picture = chart(
-        _overview(seen.attention, seen.listing.title),
-        "heads",
-        row=Pick(f"{seen.prefix}layer", len(seen.attention), seen.layer),
-        column=Pick(
-            f"{seen.prefix}head", heads + 1, heads if seen.head is None else seen.head, last="mean"
-        ),
-        also={"stage": "weights"} if seen.stage == "rule" else None,
-    )
-    return h(
-        "div.unpicked" if seen.stage == "rule" else "div",
-        heading(
-            say("Pick a real [[head]]"),
-            h("small", " (sampled rows)") if len(seen.tokens) > _THUMBNAIL else None,
-        ),
-        picture,
+def _heads_remark(audit: Audit) -> Markup:
+    sampled = len(audit.tokens) > _THUMBNAIL
+    return h("small", "a sample of each one's rows" if sampled else "each has a grid of its own")
+
+
+def _heads(audit: Audit) -> Markup:
+    if audit.attention is None:
+        return caption("The heads will appear here once the model has downloaded.")
+    heads, side = len(audit.attention.layers[0]), audit.side
+    return chart(
+        _overview(audit.attention, audit.listing.title),
+        "heads.unpicked" if audit.stage == "rule" else "heads",
+        row=Pick(side.layer, len(audit.attention), audit.layer),
+        column=Pick(side.head, heads + 1, heads if audit.head is None else audit.head, last="mean"),
+        also=STAGE.to("weights") if audit.stage == "rule" else None,
     )
 
 
 @remembered
 def _overview(attention: Attention, title: str) -> Figure:
     return overview(f"Every head of {title}", attention.thumbnails(_THUMBNAIL))
-
-
-def hints(*audits: Audit) -> Markup:
-    return join(dict.fromkeys(found for seen in audits for found in _hints(seen)))
-
-
-def _hints(seen: Audit) -> Iterator[Markup]:
-    if seen.attention is None:
-        return
-    size = len(seen.tokens)
-    rule = mask_rule(size, seen.listing.causal, [-1])
-    local = [
-        at for at in range(len(seen.attention)) if (seen.attention.allowed(at, [-1]) != rule).any()
-    ]
-    if seen.stage == "rule" and local:
-        yield hint(
-            "**In {title}, {local} of the {layers} layers are local.** On top of this rule, they "
-            "block distant tokens, to save work. Pick a real head to see it.",
-            title=seen.listing.title,
-            local=len(local),
-            layers=len(seen.attention),
-        )
-    elif seen.layer in local:
-        yield hint(
-            "**This layer is local** in {title}: to save work, it also blocks distant tokens.",
-            title=seen.listing.title,
-        )
-    if seen.head is None and seen.stage in ("scores", "masked"):
-        yield hint("These are mean scores. Each head takes its own [[softmax]] before averaging.")
-    if seen.stage == "weights" and size > 3 and seen.cells([-2, -1])[0][:, 0].min() > 0.5:
-        yield first_token_hint()
-
-
-def controls_bar() -> tuple[str, str, Markup]:
-    modes = {"gpt": "GPT: causal", "bert": "BERT: bidirectional", "both": "Side by side"}
-    mode, mode_buttons = controls.choose("mode", "Model", modes)
-    stage, stage_buttons = controls.choose("stage", "Stage", STAGES)
-    advice = h("span.aside", "Click a row, or use the arrow keys")
-    return mode, stage, controls.toolbar(mode_buttons, stage_buttons, advice)

@@ -1,107 +1,123 @@
-"""The mask auditor's questioned row: what it reads, in a list and in a sentence."""
+"""The chosen row, drawn as arcs over the sentence, or written out whole."""
+
+from itertools import pairwise
 
 import numpy as np
 from markupsafe import Markup
 
 from core.network.heads import Array
-from core.text.tokens import Tokens
-from explorer.ui.markup import NOTHING, h, heading, join, meter, more, token
-from explorer.ui.words import chance, count, say, signed, verdict
-from explorer.views.audit import Audit
+from explorer.figures.grids import MAX_LABELLED
+from explorer.ui.markup import h, strip, token
+from explorer.ui.words import as_word, chance, signed
+from explorer.views.mask.audit import Audit
+from explorer.views.mask.settings import WHOLE_ROW
 
-_LISTED = 6
+_STRONGEST = 3  # of a long row, these and the reader's neighbours are shown
+# By the letters in a line of words. `mask.css` sets each kind on end below some width.
+_LENGTHS = {"short": 45, "medium": 75, "long": 140}
+_LONGEST_WORD = 10
 
 
-def readout(seen: Audit) -> Markup:
-    tokens, row = seen.tokens, seen.row
-    values, allowed = (grid[0] for grid in seen.cells([row]))
-    readable, blocked = np.flatnonzero(allowed).tolist(), np.flatnonzero(~allowed).tolist()
-    if seen.stage == "rule":
-        reads = _some(tokens, readable, "past", "May read")
-    else:
-        reads = _strongest(tokens, readable, values, weighed=seen.stage == "weights")
-    answer = NOTHING
-    if seen.listing.causal:
-        last = row == len(tokens) - 1
-        answer = join(
-            h("h3", "Must predict, so must not see"),
-            h("p", "The next token, which is not written yet.")
-            if last
-            else token(tokens, row + 1, "future answer"),
+def arcs(audit: Audit) -> Markup:
+    """A short text has each word above its column of the grid. A long one shows an excerpt."""
+    values, allowed = audit.chosen_row()
+    size = len(audit.tokens)
+    whole = size <= MAX_LABELLED
+    slots = [range(at, at + 1) for at in range(size)] if whole else _excerpt(audit, values, allowed)
+    across = {slot[0]: (n + 0.5) / len(slots) for n, slot in enumerate(slots) if len(slot) == 1}
+    start, strengths = across[audit.row], _strengths(audit.stage, values, allowed)
+    farthest = max(abs(x - start) for x in across.values()) or 1
+    paths = [
+        h(
+            "path" if allowed[at] else "path.future",
+            d=_loop(start) if at == audit.row else _arc(start, x, farthest),
+            style=f"--strength:{strengths[at]:.2f}",
         )
+        for at, x in across.items()
+    ]
+
+    def word(slot: range) -> Markup:
+        if len(slot) > 1:
+            return h("button.more", f"{len(slot):,} more", action=WHOLE_ROW.to(True))
+        at = slot[0]
+        style = "reader" if at == audit.row else "past" if allowed[at] else "future"
+        value = None if whole else h("small", _value(audit.stage, values, allowed, at))
+        label = h("bdi", as_word(audit.tokens.labels[at]))
+        return h(f"span.{style}", label, value, action=audit.side.row.to(at))
+
+    longest = max(len(as_word(audit.tokens.labels[at])) for at in across)
+    letters = (min(longest, _LONGEST_WORD) + 1) * len(slots)
+    length = next((name for name, most in _LENGTHS.items() if letters <= most), "on-end")
+    lines = h(
+        "svg",
+        paths,
+        viewBox="0 0 100 100",
+        preserveAspectRatio="none",
+        aria_hidden="true",
+        data_key=audit.row,  # they spread anew from each reader
+    )
     return h(
-        "div.readout",
-        heading(f"Position {row}: ", token(tokens, row, "selected")),
-        h("h3", f"May read {len(readable):,}"),
-        reads,
-        h("h3", f"{'To be blocked:' if seen.stage == 'scores' else 'Blocked'} {len(blocked):,}"),
-        _some(tokens, blocked, "future", "Blocked") if blocked else None,
-        answer,
-        id=f"{seen.prefix}row-readout",
+        "div.arcs.over-columns" if whole else "div.arcs",
+        lines,
+        h(f"div.words.{length}", map(word, slots)),
+        id=f"{audit.side.name}-arcs",
+        style=f"--slots:{len(slots)};--letters:{letters};--start:{start:.1%}",
     )
 
 
-def _strongest(tokens: Tokens, readable: list[int], values: Array, weighed: bool) -> Markup:
-    """The largest weights as bars, or the largest scores, in the order of the text."""
-    top = sorted(np.take(readable, np.argsort(-values[readable])[:_LISTED]).tolist())
-    listed = [(token(tokens, at, "past"), float(values[at])) for at in top]
-    others = len(readable) - len(top)
-    if not weighed:
-        scores = (meter(label, 0, signed(score), "bare") for label, score in listed)
-        return join(scores, more(others, "more, with lower scores"))
-    if others:
-        listed.append((join(f"{others:,} more"), float(np.delete(values, top).sum())))
-    return join(meter(label, weight, chance(weight, len(readable))) for label, weight in listed)
+def whole_row(audit: Audit) -> Markup:
+    """Every token with its number, in a list that scrolls."""
+    values, allowed = audit.chosen_row()
+    strengths = _strengths(audit.stage, values, allowed)
+
+    def entry(at: int) -> Markup:
+        under = _value(audit.stage, values, allowed, at)
+        if not allowed[at]:
+            return token(audit.tokens, at, "future", under=under, title=None)
+        style = "shaded selected" if at == audit.row else "shaded"
+        return token(audit.tokens, at, style, under=under, shade=strengths[at], title=None)
+
+    return strip(map(entry, range(len(audit.tokens))), "The whole row", "whole-row.scroll")
 
 
-def _some(tokens: Tokens, positions: list[int], style: str, label: str) -> Markup:
-    shown = positions[-_LISTED:] if style == "past" else positions[:_LISTED]
-    chips = [token(tokens, at, style) for at in shown]
-    rest = more(len(positions) - _LISTED)
-    return h(
-        "div.chips",
-        [rest, chips] if style == "past" else [chips, rest],
-        role="group",
-        aria_label=label,
-    )
+def _excerpt(audit: Audit, values: Array, allowed: Array) -> list[range]:
+    """The row as runs of positions: single tokens that matter, and the gaps between them."""
+    size = len(audit.tokens)
+    shown = {0, audit.row - 1, audit.row, audit.row + 1}
+    if audit.stage == "rule":
+        shown |= {1, audit.row - 2, audit.row + 2, size - 1}
+    else:
+        readable = np.flatnonzero(allowed)
+        shown |= set(readable[np.argsort(-values[readable])[:_STRONGEST]].tolist())
+    edges = {edge for at in shown if 0 <= at < size for edge in (at, at + 1)}
+    return [range(start, end) for start, end in pairwise(sorted(edges | {size}))]
 
 
-def finding(seen: Audit) -> Markup:
-    values, allowed = (grid[0] for grid in seen.cells([seen.row]))
-    size, readable = len(seen.tokens), int(allowed.sum())
-    best = int(np.where(allowed | (seen.stage == "scores"), values, -np.inf).argmax())
-    shut = size - readable
-    templates = {
-        "rule": (
-            "{reader} may read {some}.",
-            " The other {shut:,} come{s} later, and {are} blocked.",
-        ),
-        "scores": (
-            "{reader} scores {all}. The highest score, {score}, goes to {best}.",
-            " Nothing is blocked yet.",
-        ),
-        "masked": (
-            "{reader} keeps its scores for {some}.",
-            " The mask turns the other {shut:,} into −∞.",
-        ),
-        "weights": (
-            "{reader} reads {some}, most of all {best} ({weight}). The row sums to {total:.2f}.",
-            " The other {shut:,} get{s} exactly 0.",
-        ),
-    }
-    always, if_blocked = templates[seen.stage]
-    everything = f"all {size:,} tokens" if size > 1 else "the only token"
-    sentence = say(
-        always + (if_blocked if shut else " Nothing is blocked." * (seen.stage != "weights")),
-        reader=token(seen.tokens, seen.row, "selected"),
-        best=token(seen.tokens, best),
-        some=f"{readable:,} of the {count(size, 'token')}" if shut else everything,
-        all=everything,
-        shut=shut,
-        s="s" * (shut == 1),
-        are="is" if shut == 1 else "are",
-        score=signed(float(values[best])),
-        weight=chance(float(values[best]), readable),
-        total=float(values[allowed].sum()),
-    )
-    return verdict(sentence, id=f"{seen.prefix}row-verdict")
+def _strengths(stage: str, values: Array, allowed: Array) -> Array:
+    """How thick each token's line is, from 0 to 1."""
+    if stage == "rule":
+        return np.where(allowed, 0.15, 0)
+    if stage == "weights":
+        return values
+    spread = float(np.ptp(values)) or 1
+    return np.where(allowed, 0.5 * (values - values.min()) / spread, 0)
+
+
+def _value(stage: str, values: Array, allowed: Array, at: int) -> str:
+    if stage == "rule":
+        return "✓" if allowed[at] else "blocked"
+    if stage == "weights":
+        return chance(float(values[at]), int(allowed.sum())) if allowed[at] else "0"
+    return signed(float(values[at])) if allowed[at] else "−∞"
+
+
+def _arc(start: float, end: float, farthest: float) -> str:
+    """Half an ellipse between two shares of the width. The farthest token gets the highest."""
+    height = 30 + 62 * abs(end - start) / farthest
+    left, right = sorted((100 * start, 100 * end))
+    return f"M{left:.2f} 100A{(right - left) / 2:.3f} {height:.0f} 0 0 1 {right:.2f} 100"
+
+
+def _loop(start: float) -> str:
+    """The line from the reader to itself."""
+    return f"M{100 * start:.2f} 100c-5 -38 5 -38 0 0"
