@@ -20,7 +20,8 @@ _QUIET = ["--disable-background-networking", "--disable-component-update", "--di
 # True once the server has answered the last action in full, and the charts are drawn.
 SETTLED = """() => 'settled' in document.documentElement.dataset
     && document.querySelector('[data-test-script-state=notRunning]') !== null
-    && [...document.querySelectorAll('x-plot')].every((plot) => plot.querySelector('svg'))"""
+    && [...document.querySelectorAll('x-plot')]
+        .every((plot) => plot.closest('details:not([open])') || plot.querySelector('svg'))"""
 
 
 def free_port() -> int:
