@@ -5,13 +5,16 @@ import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from core.errors import InputError
-from core.kv.config import MAX_LAYERS, whole_number
+from core.kv.config import MAX_LAYERS, read_config, whole_number
 from core.kv.family import FAMILIES, KV_DATA, find_decoder
 from core.kv.fields import UnknownFamilyError as UnknownFamilyError
 from core.kv.layers import Factors, LayerGroup, State, head_group, read_layers
+
+if TYPE_CHECKING:
+    from core.network.model import Model
 
 DTYPE_BYTES: Mapping[str, int] = MappingProxyType(
     {"float32": 4, "float16": 2, "bfloat16": 2, "float8": 1, "int8": 1}
@@ -46,6 +49,12 @@ class CacheLayout:
     state: State | None
     assumed: tuple[tuple[str, int], ...] = ()  # fields left out, with the family's default
     read_as: str | None = None  # the family that sized it, if that is not its model_type
+
+    def __repr__(self) -> str:
+        return (
+            f"CacheLayout({self.layers} layers, {self.kind}, "
+            f"{self.bytes_per_token():,} bytes a token in float16)"
+        )
 
     @property
     def kind(self) -> str:
@@ -109,6 +118,33 @@ class CacheLayout:
         return free // each if each else None
 
 
+@dataclass(frozen=True)
+class Budget:
+    """Where a GPU's memory goes, in bytes."""
+
+    gpu: int
+    parameters: int  # 0 if their number is unknown
+    cache: int  # of the whole batch
+    state: int  # the batch's fixed recurrent state; 0 if there is none, or it is not sized
+
+    @property
+    def free(self) -> int:
+        """What is left. It is negative if the rest does not fit."""
+        return self.gpu - self.parameters - self.cache - self.state
+
+
+def budget(
+    layout: CacheLayout, parameters: int | None, gpu_bytes: int, tokens: int, batch: int, dtype: str
+) -> Budget:
+    """The memory for `batch` sequences of `tokens`, with the `parameters` in `dtype` as well."""
+    return Budget(
+        gpu_bytes,
+        (parameters or 0) * _dtype_bytes(dtype),
+        layout.bytes(tokens, batch, dtype),
+        (layout.state_bytes(dtype) or 0) * batch,
+    )
+
+
 def kv_cache_bytes(
     config: dict[str, Any], tokens: int = 8192, batch: int = 1, dtype: str = "float16"
 ) -> int:
@@ -151,6 +187,16 @@ def cache_layout(config: dict[str, Any]) -> CacheLayout:
     )
     read_as = None if found.family == config.get("model_type") else found.family
     return CacheLayout(context if context > 0 else None, layers, groups, state, assumed, read_as)
+
+
+def layout_of_json(text: str) -> CacheLayout:
+    """The layout for the `text` of a config.json."""
+    return cache_layout(read_config(text))
+
+
+def layout_of_model(model: "Model") -> CacheLayout:
+    """The layout for a loaded `model`."""
+    return cache_layout(model.config.to_dict())
 
 
 def custom_layout(

@@ -13,6 +13,8 @@ from torch.nn.functional import scaled_dot_product_attention
 
 @dataclass(frozen=True)
 class TinyConfig:
+    """The sizes of a model."""
+
     vocabulary: int
     layers: int = 2
     heads: int = 4
@@ -22,6 +24,8 @@ class TinyConfig:
 
 
 class Block(nn.Module):
+    """One layer: attention, then feed-forward. Each adds its result to what it was given."""
+
     def __init__(self, config: TinyConfig) -> None:
         super().__init__()
         self.config, width = config, config.width
@@ -33,11 +37,13 @@ class Block(nn.Module):
         )
 
     def queries_keys_values(self, x: Tensor) -> Tensor:
+        """For vectors (B, T, D), each head's queries, keys and values."""
         split = self.qkv(self.norm_1(x)).unflatten(-1, (3, self.config.heads, -1))
         stacked: Tensor = split.permute(2, 0, 3, 1, 4)  # (3, B, H, T, D/H)
         return stacked
 
-    def forward(self, x: Tensor) -> Tensor:  # (B, T, D)
+    def forward(self, x: Tensor) -> Tensor:
+        """From vectors (B, T, D) to new ones of the same shape."""
         q, k, v = self.queries_keys_values(x)
         # softmax(q·k / √(D/H)) · v, with the scores of later positions at −∞ if masked
         mixed = scaled_dot_product_attention(q, k, v, is_causal=self.config.masked)
@@ -47,6 +53,8 @@ class Block(nn.Module):
 
 
 class TinyGPT(nn.Module):
+    """From token ids to logits: embeddings, the layers, and the output head."""
+
     def __init__(self, config: TinyConfig) -> None:
         super().__init__()
         self.config = config
@@ -56,10 +64,12 @@ class TinyGPT(nn.Module):
         self.norm = nn.LayerNorm(config.width)
         self.head = nn.Linear(config.width, config.vocabulary)
 
-    def embed(self, ids: Tensor) -> Tensor:  # (B, T)
+    def embed(self, ids: Tensor) -> Tensor:
+        """For ids (B, T), each token's vector plus its position's."""
         x: Tensor = self.token(ids) + self.position(torch.arange(ids.shape[1]))  # (B, T, D)
         return x
 
     def forward(self, ids: Tensor) -> Tensor:
+        """For ids (B, T), every position's scores for the next token."""
         logits: Tensor = self.head(self.norm(self.blocks(self.embed(ids))))  # (B, T, V)
         return logits

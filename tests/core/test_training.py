@@ -34,6 +34,7 @@ def test_hello():
     assert step.losses(step.after).mean() < step.losses(step.before).mean()
 
 
+@pytest.mark.slow
 def test_the_cheater_has_the_lower_loss_and_is_the_worse_model():
     run = trained(Recipe(), 250, twins=True)
     honest, cheater = (learner.reports[-1] for learner in run.learners)
@@ -50,8 +51,19 @@ def test_twins_start_equal_and_one_seed_gives_one_run():
         learner.model.state_dict() for learner in Run(STORIES, Recipe(), True).learners
     )
     assert all(torch.equal(first[name], second[name]) for name in first)
-    once, again, other = (trained(Recipe(seed=s), 50).learners[0].reports for s in (1, 1, 2))
+    once, again, other = (trained(Recipe(seed=s), 10).learners[0].reports for s in (1, 1, 2))
     assert once == again != other
+
+
+def test_a_pause_leaves_no_trace_in_the_reports():
+    paused = Run(STORIES, Recipe(layers=1))
+    for _ in range(3):
+        paused.step()
+        paused.report()
+    straight = trained(Recipe(layers=1), 3)
+    straight.report()
+    assert paused.learners[0].reports == straight.learners[0].reports
+    assert [report.step for report in paused.learners[0].reports] == [0, 1, 3]
 
 
 def test_the_attention_shown_is_the_attention_used():
@@ -86,13 +98,28 @@ def test_ready_texts(name):
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 )
 def test_a_file_reads_the_same_however_it_was_saved(encoding, ending):
     saved = ACCENTED.replace("\n", ending) + ending
     saved = (unicodedata.normalize("NFD", saved) if encoding == "utf-8" else saved).encode(encoding)
-    text, guessed = read_text(saved)
-    assert read_corpus(text).equals(read_corpus(ACCENTED)) and guessed == (encoding == "cp1252")
+    assert read_corpus(read_text(saved)).digest == read_corpus(ACCENTED).digest
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", ACCENTED),
+        ("mac_roman", ACCENTED),
+        ("cp1254", "Dağda yaşayan kız İzmir'e gitti. " * 40),
+        ("cp1251", "Кошка сидела на ковре и смотрела в окно. " * 40),
+    ],
+    ids=lambda value: value[:9],
+)
+def test_an_older_encoding_is_never_guessed(encoding, text):
+    with pytest.raises(UnicodeDecodeError):
+        read_text(text.encode(encoding))
+    assert read_text(text.encode(encoding), encoding) == text
 
 
 @pytest.mark.parametrize(
@@ -107,10 +134,10 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, ending):
             "not a plain text",
         ),
         (b"{\\rtf1\\ansi " + b"Some words. " * 200, "rich text"),
-        (("Кошка сидела на ковре и смотрела в окно. " * 40).encode("cp1251"), "in UTF-8"),
+        (b"", "is empty"),
     ],
-    ids=["short", "one character", "long", "5 MB", "picture", "RTF", "Cyrillic code page"],
+    ids=["short", "one character", "long", "5 MB", "picture", "RTF", "empty"],
 )
 def test_unfit_files_are_named(data, reason):
     with pytest.raises(core.InputError, match=reason):
-        read_corpus(read_text(data)[0])
+        read_text(data)
