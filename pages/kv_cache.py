@@ -1,46 +1,110 @@
 """KV-cache calculator: how much memory does it take to remember a conversation?"""
 
-from core.decoding_checks import fill_cache
-from core.kv.layers import Factors
-from explorer.runtime import jobs
-from explorer.session import state
-from explorer.ui import component as ui
-from explorer.ui import models, picker
-from explorer.ui.panels import panels
-from explorer.views import kv_cache, kv_experiments, kv_inputs, samples
+import json
 
-WHY = """\
-Under the [[causal]] mask, a new [[token]] cannot change anything before it. So each earlier
-token's [[key]] and [[value]] stay valid, in every layer, and can be kept. That is the KV cache.
-BERT cannot have one: there, a new token changes them all.
+from markupsafe import Markup
 
-The new token still computes its own [[query]], key, value and feed-forward. Only the earlier
-tokens' work is saved.
+from core.decoding_checks import Filling, fill_cache, race_cache
+from core.kv.config import MAX_CONFIG_BYTES, read_config
+from core.kv_memory import (
+    CacheLayout,
+    UnknownFamilyError,
+    custom_layout,
+    layout_of_json,
+    layout_of_model,
+)
+from explorer.runtime.jobs import compute
+from explorer.session import run
+from explorer.ui import controls, forms, frames, models, reference
+from explorer.ui.component import NeedsAnswer, show
+from explorer.ui.markup import join
+from explorer.ui.settings import GPT_MODEL
+from explorer.ui.uploads import paste_or_upload
+from explorer.views.kv_cache import experiments, growth, picture, sample
+from explorer.views.kv_cache import settings as s
+from explorer.views.kv_cache.subjects import Load, Subject, offer_custom, preset
 
-The cache's size follows the key/value heads, which several [[heads]] may share. Models also
-shrink it by reading only a window, or by storing one compressed vector. Real servers reserve
-more than this least amount. 1 GiB is 1,024³ bytes; 1 GB is 1,000³."""
-FORMULA = r"""\text{bytes} = \text{layers} \times 2 \times \text{key/value heads}
-\times \text{head size} \times \text{tokens} \times \text{batch} \times \text{bytes a number}"""
-
-terms: tuple[Factors, ...] = ()
-total = 0
-with ui.explained():
-    subject = kv_inputs.choose_subject()
-    load, boxes = kv_inputs.choose_load()
-    ui.show(kv_cache.picture(subject, load, boxes))
-    terms = subject.layout.terms(load.tokens, load.batch, load.dtype)
-    total = subject.layout.bytes(load.tokens, load.batch, load.dtype)
+here = run.here()
+panel, source = here[s.PANEL], here[s.SOURCE]
 
 
-def code() -> samples.Sample:
-    text = state.text("text", kv_experiments.EXAMPLES["A fact"])
-    filling = jobs.compute(fill_cache, models.gpt(), text, slow=True)
-    return samples.cache_size(picker.chosen(), text, filling.measured_bytes[0], terms, total)
+def sized(config: str) -> CacheLayout:
+    try:
+        return compute(layout_of_json, config, slow=True)
+    except UnknownFamilyError as error:
+        remark, button = offer_custom(error.sizes)
+        raise NeedsAnswer(f"{error} {remark}", button) from None
 
 
-experiments = {
-    "fill": ("Watch the cache fill", kv_experiments.fill),
-    "race": ("Race without it", kv_experiments.race),
-}
-panels(experiments, WHY, FORMULA, code)
+def read_upload(data: bytes, _encoding: str | None) -> str:
+    config = json.dumps(read_config(data), ensure_ascii=False)
+    sized(config)  # a file that cannot be sized replaces nothing
+    return config
+
+
+def subject() -> Subject:
+    if source == "preset":
+        return preset(here[s.PRESET])
+    if source == "config":
+        return Subject("Your config", sized(here[s.CONFIG]))
+    layers, heads, kv_heads, head_size, window = (here[size] for size in s.SIZES)
+    return Subject("Your model", custom_layout(layers, heads, kv_heads, head_size, window or None))
+
+
+def calculator() -> None:
+    loads = s.TOKENS, s.BATCH, s.DTYPE, s.GPU
+    show(
+        controls.toolbar(
+            forms.control(s.SOURCE, *[s.PRESET] if source == "preset" else []),
+            forms.control(*loads[:-1] if panel == "compare" else loads),
+            id="load",
+        ),
+        controls.toolbar(forms.control(*s.SIZES)) if source == "custom" else None,
+        controls.toolbar(forms.control(*s.VERSUS), id="versus") if panel == "compare" else None,
+    )
+    if source == "config":
+        paste_or_upload(s.CONFIG, read_upload, MAX_CONFIG_BYTES)
+    own, load = subject(), Load(**forms.values(loads))
+    if panel == "size":
+        drawn = picture.answer(own, load)
+    else:
+        names = dict.fromkeys(here[versus] for versus in s.VERSUS)
+        others = [preset(name) for name in names if name not in ("none", own.title)]
+        drawn = growth.comparison((own, *others), load)
+    show(drawn, picture.hints(own.layout, load, from_file=source == "config"))
+
+
+def filling() -> tuple[Filling, CacheLayout]:
+    model = models.gpt()
+    return compute(fill_cache, model, here[s.TEXT], slow=True), compute(layout_of_model, model)
+
+
+def watch_it_fill() -> None:
+    found, layout = filling()
+    last = len(found.measured_bytes) - 1
+    step = here.index(s.WRITTEN, last + 1, min(1, last))
+
+    def moving_parts(at: int) -> tuple[Markup, ...]:
+        return experiments.next_token(found, at), *experiments.fill(found, layout, at)
+
+    button, sizes, *rest = moving_parts(step)
+    show(controls.toolbar(button, controls.slider(s.WRITTEN, step, (0, last, 1)), sizes), rest)
+    frames.offer(
+        lambda: (
+            (s.WRITTEN.to(at), join(moving_parts(at), controls.shown(s.WRITTEN, at)))
+            for at in range(last + 1)
+        )
+    )
+
+
+if panel in ("size", "compare"):
+    calculator()
+else:
+    show(forms.sentence(s.TEXT, models.picker(GPT_MODEL)))
+match panel:
+    case "fill":
+        watch_it_fill()
+    case "race":
+        show(experiments.race(compute(race_cache, models.gpt(), here[s.TEXT], slow=True)))
+    case "code":
+        reference.code(*sample.sample(here[GPT_MODEL], here[s.TEXT], *filling()))

@@ -1,62 +1,128 @@
 """Train your own: how does a GPT learn, and can it cheat?"""
 
-import inspect
+from markupsafe import Markup
 
-import streamlit as st
+from core.corpus import Corpus, read_corpus, read_text, ready_corpus
+from core.limits import MAX_TRAINING_BYTES
+from core.sampling import Sampler
+from core.tiny.questions import attend_tiny, reply
+from core.training import MAX_STEPS, Recipe, slow_step
+from explorer.runtime import trainer
+from explorer.runtime.jobs import compute, once
+from explorer.session import run
+from explorer.ui import controls, forms, reference
+from explorer.ui.component import attempt, show
+from explorer.ui.markup import join
+from explorer.ui.uploads import paste_or_upload
+from explorer.views.train import model_file, prompt, sample, training, twins
+from explorer.views.train import settings as s
+from explorer.views.train import slow_step as slowly
+from explorer.views.train.training import Progress
 
-from core.tiny import gpt as tiny_gpt
-from core.training import slow_step as take_slow_step
-from explorer.runtime import jobs
-from explorer.ui import component as ui
-from explorer.ui import controls
-from explorer.ui.panels import panels
-from explorer.views import samples, slow_step, tiny_model, training
-
-VIEWS = {
-    "step": "One step, slowly",
-    "train": "Train a model",
-    "twins": "The twins: mask or no mask",
-}
-EXAMPLES = {"hello": "hello", "banana": "banana"}
-WHY = """\
-Training repeats one small step: take a batch of text, predict each next character, measure the
-[[loss]], and nudge every [[parameter]] in the direction that lowers it.
-
-The model learns whatever lowers that loss. With the mask, the only way is to learn the
-language. Without it, the answer sits one place to the right, and copying is far easier.
-
-When the cheater has to write, there is nothing on the right to copy. So a low training loss is
-no proof of a good model: judge it on [[held-out]] text, under the conditions in which it will
-be used."""
-FORMULA = r"""w \leftarrow w - \text{rate} \times \frac{\partial\, \text{loss}}{\partial w}
-\qquad w = \text{a parameter (AdamW also smooths and rescales each step)}"""
-
-view, buttons = controls.choose("view", "View", VIEWS)
-word, box = controls.sentence(EXAMPLES)
-ui.show(controls.toolbar(buttons, box if view == "step" else None))
-
-live = None
-with ui.explained():
-    if view == "step":
-        ui.show(slow_step.picture(word))
-    else:
-        live = training.choose(twins=view == "twins")
-        ui.show(training.picture(live))
-        if view == "twins" and live.run.steps and not live.running and not live.run.trouble:
-            ui.show(tiny_model.stripe(live))
+here = run.here()
+SAMPLING = s.TEMPERATURE, *s.FILTERS
 
 
-def code() -> samples.Sample:
-    step = jobs.compute(take_slow_step, word, 1)
-    return samples.slow_step(word, step.losses(step.before).mean())
+def corpus() -> Corpus:
+    source = here[s.SOURCE]
+    return compute(read_corpus, here[s.CORPUS]) if source == "own" else ready_corpus(source)
 
 
-def model_file() -> None:
-    st.code(inspect.getsource(tiny_gpt))
+def train(as_twins: bool) -> Progress:
+    """Work out how many steps are wanted, and set the run on its way to that number."""
+    text, recipe = corpus(), Recipe(*(here[setting] for setting in s.RECIPE))
+    name, kept = trainer.fingerprint(text, recipe, as_twins), here.visit.held.setdefault("runs", {})
+    setting = s.TWINS_TRAINED if as_twins else s.TRAINED
+    wanted = here[setting] or here[s.RUNS].get(name, 0)
+    requests = here.requests(s.START, s.ONE_STEP, s.PAUSE, s.RESET)
+    for request in requests:
+        match request.command:
+            case s.START | s.ONE_STEP:
+                wanted = min(wanted + (s.STRETCH if request.command is s.START else 1), MAX_STEPS)
+            case s.PAUSE if name in kept:
+                wanted = min(wanted, kept[name].stop())
+            case s.RESET:
+                wanted = 0
+    others = {other: steps for other, steps in here[s.RUNS].items() if other != name}
+    with here.visit.lock:
+        for request in requests:
+            here.complete(request)
+        here.put(setting.to(wanted) | s.RUNS.to(others | {name: wanted} if wanted else others))
+    run.stop_if_superseded()
+    found = trainer.find(kept, text, recipe, as_twins, wanted)
+    found.bring_to(wanted)
+    at_rest = found.resting.wait(0.3 if wanted - found.run.steps == 1 else 0)
+    return Progress(found.run, wanted, not at_rest, found.run.steps)
 
 
-experiments = {
-    "prompt": ("Prompt your model", lambda: tiny_model.prompt(live)),
-    "file": ("The whole model, in one file", model_file),
-}
-panels(experiments, WHY, FORMULA, code)
+def recipe_controls() -> Markup:
+    rates = {rate: f"{rate:g}" for rate in sorted({*s.RATES, here[s.RATE]})}
+    fields = (
+        controls.select(x, rates, here[x]) if x is s.RATE else forms.control(x) for x in s.RECIPE
+    )
+    changed = ", ".join(forms.in_words({setting: here[setting] for setting in s.RECIPE}))
+    menu = controls.menu(changed.capitalize() or "Model settings", fields, style="rare recipe")
+    return join(forms.control(s.SOURCE), menu)
+
+
+def live(as_twins: bool) -> Markup:
+    progress = train(as_twins)
+    buttons = controls.toolbar(training.transport(progress))
+    if not as_twins:
+        return join(buttons, training.learning(progress))
+    text, ids = progress.run.corpus, progress.run.example()[: twins.WATCHED_CHARS]
+    attentions = [once(attend_tiny, twin.model, text, ids) for twin in progress.run.learners]
+    return join(buttons, twins.twins(progress, attentions))
+
+
+def answer(progress: Progress, text: str, twin: int) -> Markup:
+    trained = progress.run
+    if progress.busy or trained.trouble:
+        return prompt.not_ready(progress)
+    sampler, ids = Sampler(**forms.values([*SAMPLING, s.SEED])), trained.corpus.encode(text)
+    model = trained.learners[twin].model
+    found = once(reply, model, trained.corpus, ids, sampler, prompt.WRITTEN_CHARS)
+    in_use = [
+        f"temperature {sampler.temperature:g}",
+        *forms.in_words({x: here[x] for x in s.FILTERS}),
+    ]
+    layer, head = here.index(s.LAYER, model.config.layers), here.index(s.HEAD, model.config.heads)
+    return prompt.reply(trained, text, found, sampler, in_use, layer, head)
+
+
+def prompting() -> None:
+    only_twins = here[s.TWINS_TRAINED] and not here[s.TRAINED]
+    which = here[s.TWIN] or ("0" if only_twins else "single")
+    progress = train(as_twins=which != "single")
+    text = here[s.PROMPT] or progress.run.corpus.text(progress.run.example()[:12])
+    reseed = s.SEED.to(Sampler(seed=here[s.SEED]).reseeded(1).seed)
+    show(
+        controls.sentence(s.PROMPT, text, problem=here.problem(s.PROMPT)),
+        controls.toolbar(
+            training.transport(progress, brief=True),
+            controls.control(s.TWIN, which),
+            controls.button("Roll again", reseed, enabled=here[s.TEMPERATURE] > 0),
+            forms.control(s.TEMPERATURE),
+            forms.folded("More settings", *s.FILTERS, s.SEED),
+            id="prompting",
+        ),
+    )
+    show(attempt(lambda: answer(progress, text, 1 if which == "1" else 0)))
+
+
+match here[s.PANEL]:
+    case "train" | "twins" as panel:
+        show(controls.toolbar(recipe_controls(), id="recipe"))
+        own = here[s.SOURCE] == "own"
+        if not own or paste_or_upload(s.CORPUS, read_text, MAX_TRAINING_BYTES, s.READ_AS):
+            show(live(as_twins=panel == "twins"))
+    case "step":
+        phase, updates = here[s.PHASE], here[s.UPDATES]
+        show(forms.sentence(s.WORD), slowly.buttons(phase, updates))
+        show(slowly.slow_step(compute(slow_step, here[s.WORD], updates), phase, updates))
+    case "prompt":
+        prompting()
+    case "file":
+        show(model_file.model_file())
+    case "code":
+        reference.code(*sample.sample(here[s.WORD], compute(slow_step, here[s.WORD], 1)))

@@ -33,7 +33,9 @@ def lines(
     x: Mapping[str, Any] | None = None,
     y: Mapping[str, Any] | None = None,
     mark: tuple[float, float] | None = None,
+    level: tuple[float, str] | None = None,
 ) -> Figure:
+    """`mark` puts a dot on one point. `level` rules a line at one height, with its name."""
     traces: list[dict[str, Any]] = [
         {
             "type": "scatter",
@@ -58,6 +60,19 @@ def lines(
                 "cliponaxis": False,
             }
         )
+    ruled = [
+        {
+            "type": "line",
+            "xref": "paper",
+            "x0": 0,
+            "x1": 1,
+            "y0": height,
+            "y1": height,
+            "line": {"color": var("rest"), "width": 1.5, "dash": "dash"},
+            "label": {"text": name, "textposition": "end", "yanchor": "bottom"},
+        }
+        for height, name in ([level] if level else [])
+    ]
     rows = [[line.name, *point] for line in drawn for point in zip(line.x, line.y, strict=True)]
     return figure(
         title,
@@ -66,6 +81,7 @@ def lines(
         {"head": ["line", across, up], "rows": rows},
         xaxis=axis(across, showline=True, linecolor=var("line"), **(x or {})),
         yaxis=axis(up, rangemode="tozero", **RULED) | dict(y or {}),
+        shapes=ruled,
         showlegend=len(drawn) > 1,
         legend={
             "orientation": "h",

@@ -1,98 +1,120 @@
-"""Training runs in the background: a few at once, in the worker's spare time, while watched."""
+"""Training runs in the background: a few at once, in the worker's spare time, while watched.
+
+A run is deterministic, so a number of steps names a model. A page says which number it wants,
+and the run is brought there. A run that has been dropped is simply trained again.
+"""
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple
+from hashlib import sha256
 from time import monotonic
 
-import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.corpus import Corpus
-from core.errors import InputError
 from core.pauses import pause
-from core.training import MAX_STEPS, Recipe, Run
+from core.training import Recipe, Run
 from explorer.runtime import jobs
 from explorer.runtime.worker import WORKER, Job, Rank
 
 MAX_RUNNING = 4
-STRETCH = 600  # the steps that one press of Start takes
+_RUNS_KEPT = 4  # for each visitor
 _SLICE_SECONDS = 0.2
 
 _running: set["Training"] = set()
 _lock = threading.Lock()
 
 
-@dataclass(eq=False)
 class Training:
-    """A visitor's run. Only the worker's thread changes the run itself."""
+    """A run on its way to a number of steps. Only the worker's thread changes the run itself."""
 
-    run: Run
-    is_watched: Callable[[], bool]
-    goal: int = 0
+    def __init__(self, run: Run, is_watched: Callable[[], bool]) -> None:
+        self.run, self._is_watched = run, is_watched
+        self.begun = 0  # the steps taken, and the one that is under way
+        self.resting = threading.Event()
+        self.resting.set()
+        self._goal = 0
 
-    @property
-    def running(self) -> bool:
-        return self in _running
-
-    def start(self, steps: int = STRETCH) -> None:
+    def bring_to(self, steps: int) -> None:
+        """Train up to `steps`. While MAX_RUNNING others train, nothing happens: ask again later."""
         with _lock:
-            if not self.running and len(_running) >= MAX_RUNNING:
-                raise InputError(
-                    f"{MAX_RUNNING} others are training now, the most that this server runs at "
-                    "once. Please wait a few seconds, then press the button again."
-                )
-            self.goal = min(self.run.steps + steps, MAX_STEPS)
-            if not self.running:
+            self._goal = steps
+            if self not in _running and self._has_work() and len(_running) < MAX_RUNNING:
                 _running.add(self)
+                self.resting.clear()
                 self._queue_slice()
 
-    def pause(self) -> None:
-        self.goal = 0
+    def stop(self) -> int:
+        """Begin no further step. Returns the number of steps at which the run comes to rest."""
+        with _lock:
+            self._goal = self.begun
+            return self.begun
 
     def _queue_slice(self) -> None:
         WORKER.submit(Job(self._slice, (), Rank.TRAINING), seconds=float("inf"))
 
-    def _wanted(self) -> bool:
-        return self.run.steps < self.goal and not self.run.finished and self.is_watched()
+    def _has_work(self) -> bool:
+        return self.begun < self._goal and not self.run.finished and self._is_watched()
+
+    def _begin_step(self) -> bool:
+        with _lock:
+            if not self._has_work():
+                return False
+            self.begun += 1
+            return True
 
     def _slice(self) -> None:
         """Train for a moment, then go to the back of the queue, so that runs take turns."""
         try:
             end = monotonic() + _SLICE_SECONDS
-            while self._wanted() and monotonic() < end:
+            while monotonic() < end and self._begin_step():
                 self.run.step()
                 pause()
-            if not self._wanted() and not self.run.trouble:
+            if not self._has_work() and not self.run.trouble:
                 self.run.report()
         except Exception:
             self.run.trouble = "Training failed. Press Reset to start again."
-            raise
+            raise  # the worker logs it
         finally:
             with _lock:
-                if self._wanted():
+                reported = self.run.learners[-1].reports[-1].step == self.begun
+                if self._has_work() or not (reported or self.run.trouble):
                     self._queue_slice()
                 else:
                     _running.discard(self)
+                    self.resting.set()
 
 
-def current(twins: bool) -> Training | None:
-    found: Training | None = st.session_state.get(f"training-{twins}")
+def fingerprint(corpus: Corpus, recipe: Recipe, twins: bool) -> str:
+    """A short name for all that decides a run, apart from its number of steps."""
+    return sha256(repr((corpus.digest, astuple(recipe), twins)).encode()).hexdigest()[:10]
+
+
+def find(
+    kept: dict[str, Training], corpus: Corpus, recipe: Recipe, twins: bool, steps: int
+) -> Training:
+    """A run that can be brought to `steps`: from those that are `kept` for a visitor, or a new one.
+
+    The visitor's other runs stop, and the oldest are dropped.
+    """
+    name = fingerprint(corpus, recipe, twins)
+    found = kept.get(name)
+    if found is None or found.begun > steps:
+        found = Training(jobs.once(Run, corpus, recipe, twins), _visitor_is_there())
+    for other in list(kept.values()):
+        if other is not found:
+            other.stop()
+    kept.pop(name, None)
+    kept[name] = found  # the newest comes last
+    for old in list(kept)[:-_RUNS_KEPT]:
+        kept.pop(old, None)
     return found
 
 
-def training(corpus: Corpus, recipe: Recipe, twins: bool, afresh: bool = False) -> Training:
-    """This visitor's run for these settings. Other settings replace it."""
-    found = current(twins)
-    if found and not afresh and found.run.recipe == recipe and found.run.corpus.equals(corpus):
-        return found
-    if found:
-        found.pause()
-    context = get_script_run_ctx()
-    session = context.session_id if context else ""
-    run = jobs.once(Run, corpus, recipe, twins)
-    st.session_state[f"training-{twins}"] = made = Training(
-        run, lambda: bool(runtime.get_instance().is_active_session(session))
-    )
-    return made
+def _visitor_is_there() -> Callable[[], bool]:
+    server, context = runtime.get_instance(), get_script_run_ctx()
+    assert context
+    session = context.session_id
+    return lambda: bool(server.is_active_session(session))

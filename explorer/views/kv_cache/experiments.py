@@ -1,115 +1,99 @@
 """The KV-cache page's experiments, on a real model: watch its cache fill, and race without it."""
 
-from core.decoding_checks import fill_cache, race_cache
-from core.kv_memory import CacheLayout, cache_layout
-from core.network.model import Model
+from markupsafe import Markup
+
+from core.decoding_checks import Filling, Race
+from core.kv_memory import CacheLayout
+from explorer.figures.cache import cache_slots
 from explorer.figures.chart import chart
 from explorer.figures.lines import Line, lines
-from explorer.figures.cache import cache_slots
-from explorer.runtime import jobs
-from explorer.runtime.memo import remembered
-from explorer.session import state
-from explorer.ui import component as ui
-from explorer.ui import controls, models, picker
-from explorer.ui.markup import columns, h, stat, stats
-from explorer.ui.words import caption, count, say, small, verdict
+from explorer.ui.controls import button
+from explorer.ui.markup import h, join, picture, stat, stats
+from explorer.ui.words import as_word, caption, count, say, small, verdict
+from explorer.views.kv_cache.settings import WRITTEN
 
-EXAMPLES = {"A fact": "The capital of France is", "A story": "Once upon a time, there was a"}
 _COLUMNS = 24
 
 
-@remembered
-def layout_of(model: Model) -> CacheLayout:
-    return cache_layout(model.config.to_dict())
+def next_token(found: Filling, step: int) -> Markup:
+    more = step + 1 < len(found.measured_bytes)
+    action = WRITTEN.to(step + 1)
+    return button("Next token", action, "primary", key="ArrowRight", enabled=more, id="step")
 
 
-def _prompt(about: str) -> tuple[Model, str]:
-    text, box = controls.sentence(EXAMPLES, extra=h("div.pickers", picker.select("model")))
-    ui.show(caption(about, title=picker.chosen().title), box)
-    return models.gpt(), text
-
-
-def fill() -> None:
-    model, text = _prompt(
-        "{title} writes greedily. Each cell is one token's [[keys]] and [[values]] in one layer."
-    )
-    found = jobs.compute(fill_cache, model, text, slow=True)
-    last = len(found.measured_bytes) - 1
-    step = state.number("at", min(1, last), 0, last)
+def fill(found: Filling, layout: CacheLayout, step: int) -> tuple[Markup, ...]:
+    """The cache after `step` new tokens: its size, its cells, and the verdict."""
     length = found.prompt_length + step
     fresh, first = 1 if step else length, max(0, len(found.tokens) - _COLUMNS)
+    labels = [as_word(label) if at < length else "" for at, label in enumerate(found.tokens.labels)]
     slots = cache_slots(
-        found.tokens.labels[first:],
-        found.key_lengths[:, first:],
-        length - first,
-        min(fresh, length - first),
+        labels[first:], found.key_lengths[:, first:], length - first, min(fresh, length - first)
     )
-    measured, formula = found.measured_bytes[step], layout_of(model).bytes(length, 1, "float32")
-    work = (
-        "This step computes **1 token** (outlined) through every layer, and reuses {reused}."
+    measured, formula = found.measured_bytes[step], layout.bytes(length, 1, "float32")
+    work = say(
+        "This step computes **1 token**, the outlined one, through every layer. It reuses the "
+        "keys and values of {reused}."
         if step
-        else "The prompt's {all} go through in one pass, and nothing is reused yet."
+        else "Your text, {all}, goes through in one pass. Nothing is reused yet.",
+        reused=count(length - 1, "token"),
+        all=count(length, "token"),
     )
     agreement = (
         "The formula is right to the byte."
         if measured == formula
-        else "The formula gives the least that is needed; this cache holds more."
+        else "The formula gives the least that is needed, and this cache holds more."
     )
-    side = [
-        controls.slider("at", "New tokens", step, (0, last, 1), step),
-        stats(
-            stat(f"{measured:,}", "bytes, measured"),
-            stat(f"{formula:,}", "bytes, by the formula"),
-        ),
-        verdict(
-            say(
-                work,
-                reused=f"the keys and values of {count(length - 1, 'token')}",
-                all=count(length, "token"),
-            ),
-            agreement,
-        ),
-    ]
-    ui.show(columns(chart(slots, "medium slots"), side, style="decoding"))
+    figures = (
+        stat(f"{measured:,}", "bytes, measured"),
+        stat(f"{formula:,}", "bytes, by the formula"),
+    )
+    intro = caption(
+        "Each cell holds one token's [[keys]] and [[values]] in one [[layer]]. Once it is written, "
+        "it never changes.{hidden}",
+        hidden=f" The first {count(first, 'token')} lie off to the left." if first > 1 else "",
+    )
+    return (
+        h("div.stats", figures, id="cache-bytes"),
+        picture(intro, chart(slots), id="slots"),
+        verdict(work, agreement, id="verdict"),
+    )
 
 
-def race() -> None:
-    model, text = _prompt(
-        "{title} takes each greedy step twice: with its cache, and by reading the whole text again."
-    )
-    found = jobs.compute(race_cache, model, text, slow=True)
+def race(found: Race) -> Markup:
     timings = (
-        ("no cache", found.uncached_seconds, "future", "dot"),
+        ("no cache", found.uncached_seconds, "series-1", "dot"),
         ("with the cache", found.cached_seconds, "past-2", "solid"),
     )
+    steps = len(found.lengths)
     drawn = [
-        Line(name, found.lengths, [s * 1e3 for s in seconds], colour, dash)
+        Line(name, found.lengths, [each * 1e3 for each in seconds], colour, dash, dots=steps < 4)
         for name, seconds, colour, dash in timings
     ]
-    cached, uncached, steps = (
-        sum(found.cached_seconds),
-        sum(found.uncached_seconds),
-        len(found.lengths),
-    )
+    cached, uncached = sum(found.cached_seconds), sum(found.uncached_seconds)
     speed = (
-        "**The cache is {times:.1f} times as fast**."
+        "**With the cache, it writes {times:.1f} times as fast.**"
         if uncached > 1.1 * cached
         else "**The cache gains nothing here.**"
     )
-    same = (
-        " Both choose the same token at {same} of {steps}, and probabilities differ by {gap} at "
-        "most"
+    same = "Both ways choose the same token at {same} of {steps}."
+    gap = (
+        "Their probabilities differ by {gap} at most, which is [[rounding]]."
+        if found.largest_gap
+        else "Their probabilities are exactly the same."
     )
     finding = say(
-        speed + same + (": that is [[rounding]]." if found.largest_gap else "."),
+        f"{speed} {same} {gap}",
         times=uncached / cached,
         same=found.same_tokens,
         steps=count(steps, "step"),
         gap=small(found.largest_gap),
     )
-    figures = stats(
-        stat(f"{cached:.2f} s", "with the cache"),
-        stat(f"{uncached:.2f} s", "no cache"),
+    intro = caption(
+        "The model takes each step twice: once with its [[KV cache]], and once by reading the "
+        "whole text again."
     )
-    figure = lines("Time for each token", drawn, "tokens in the text", "milliseconds")
-    ui.show(columns(chart(figure, "medium"), [figures, verdict(finding)], style="decoding"))
+    figures = stats(
+        stat(f"{cached:.2f} s", "with the cache"), stat(f"{uncached:.2f} s", "no cache")
+    )
+    figure = lines("Time for each token", drawn, "tokens in the text", "milliseconds for one token")
+    return join(picture(intro, figures, chart(figure)), verdict(finding))

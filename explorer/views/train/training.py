@@ -1,192 +1,172 @@
-"""A live training run: its settings, its curves and its samples."""
+"""A model while it trains: the buttons, the falling loss, and what it writes."""
+
+from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from core.corpus import Corpus, read_corpus, read_text, ready_corpus
-from core.errors import InputError
-from core.limits import MAX_SEED, MAX_TRAINING_BYTES
-from core.training import MAX_SECONDS, MAX_STEPS, RANGES, Learner, Recipe, Run
+from core.training import MAX_STEPS, Learner, Report, Run
 from explorer.figures.chart import chart
 from explorer.figures.lines import Line, lines
-from explorer.runtime import jobs, trainer
-from explorer.runtime.trainer import Training
-from explorer.session import state
-from explorer.ui import component as ui
-from explorer.ui import controls
-from explorer.ui.markup import columns, h, heading, join, stat, stats
-from explorer.ui.uploads import paste_or_upload
-from explorer.ui.words import caption, say, term, verdict
+from explorer.ui.controls import button
+from explorer.ui.markup import NOTHING, columns, h, heading, join, picture
+from explorer.ui.words import hint, say, term, verdict
+from explorer.views.train.settings import ONE_STEP, PAUSE, RESET, START, STRETCH
 
-TEXTS = {
-    "stories": "Little stories",
-    "manual": "Python's manual",
-    "sums": "Sums",
-    "own": "Your own text",
-}
-NAMES = "With the mask", "No mask: the cheater"
-_COLOURS = "gpt", "future"
+_KEPT_STEPS = 0, 25, 100  # their samples stay on screen, above the latest
+_FEW_STEPS = 10
 
 
-def choose(twins: bool) -> Training:
-    """Show the settings, and act on the button that was pressed."""
-    source, default = state.choice("source", TEXTS), Recipe()
-    sizes, boxes = controls.whole_numbers(
-        *(
-            (name, name.capitalize(), getattr(default, name), int(low), int(high))
-            for name, (low, high) in RANGES.items()
-            if name != "rate"
-        ),
-    )
-    rate = state.number("rate", default.rate, *RANGES["rate"])
-    rates = {
-        f"{r:g}": f"{r:g}" for r in sorted({0.0001, 0.001, default.rate, 0.02, 0.1, 1.0, rate})
-    }
-    seed, seed_box = controls.whole_number("run_seed", term("Seed"), 0, 0, MAX_SEED)
-    ui.show(
-        h(
-            "div.fields",
-            controls.select("source", "Text", TEXTS, source),
-            boxes,
-            controls.select("rate", "Learning rate", rates, f"{rate:g}"),
-            seed_box,
-        )
-    )
+@dataclass(frozen=True)
+class Progress:
+    run: Run
+    wanted: int  # steps
+    running: bool
+    taken: int
 
-    layers, heads, width, context = sizes
-    return _obey(_corpus(source), Recipe(layers, heads, width, context, rate, seed), twins)
+    @property
+    def waiting(self) -> bool:
+        """Whether it has steps to take, but must wait for other visitors' runs."""
+        return self.taken < self.wanted and not self.running and not self.run.trouble
+
+    @property
+    def busy(self) -> bool:
+        return self.running or self.waiting
 
 
-def _obey(corpus: Corpus, recipe: Recipe, twins: bool) -> Training:
-    """The address holds the steps taken, so that a reload or a link trains the same model again."""
-    name = "twins_trained" if twins else "trained"
-    order, earlier = state.take("do"), trainer.current(twins)
-    training = trainer.training(corpus, recipe, twins, afresh=order == "reset")
-    owed = state.number(name, 0, 0, MAX_STEPS) if earlier in (None, training) else 0
-    try:
-        if order == "pause":
-            training.pause()
-        elif order in ("start", "step"):
-            training.start(1 if order == "step" else trainer.STRETCH)
-        elif owed and not (training.run.steps or training.running or order):
-            training.start(owed)
-    except InputError as error:
-        state.note(str(error))
+def transport(progress: Progress, brief: bool = False) -> Markup:
+    run, wanted = progress.run, progress.wanted
+    can_go = wanted < MAX_STEPS and not run.trouble
+    long_way = progress.busy and wanted - progress.taken > _FEW_STEPS
+    if long_way:
+        main = button("Pause", PAUSE(), "primary", key="Space", id="start")
     else:
-        state.put(**{name: max(training.goal, training.run.steps) or None})
-    return training
-
-
-def _corpus(source: str) -> Corpus:
-    if source != "own":
-        return ready_corpus(source)
-    text = paste_or_upload("corpus", "a plain text", _read_upload, MAX_TRAINING_BYTES)
-    return jobs.compute(read_corpus, text)
-
-
-def _read_upload(data: bytes) -> str:
-    text, guessed = read_text(data)
-    if guessed:
-        state.note(
-            "This file does not say how it is encoded, so it was read as Western European "
-            "(Windows-1252). If its accents look wrong, save it as UTF-8 and upload it again."
-        )
-    return text
-
-
-def picture(training: Training) -> Markup:
-    run, running = training.run, training.running
-    can_go = not run.finished and not running
-    start = "Train more" if run.steps else "Start"
-    buttons = controls.toolbar(
-        controls.button("Pause", "primary", "Space", do="pause")
-        if running
-        else controls.button(start, "primary", "Space", enabled=can_go, do="start"),
-        controls.button("One step", enabled=can_go, do="step"),
-        controls.button("Reset", enabled=run.steps > 0, do="reset"),
-        h("span.aside", f"Step {run.steps:,}"),
-        h("x-tick", ms=350) if running else None,
+        label = "Train more" if wanted else "Start training"
+        main = button(label, START(), "primary", key="Space", enabled=can_go, id="start")
+    others = (
+        button("One step", ONE_STEP(), enabled=can_go and not long_way),
+        button("Reset", RESET(), "quiet", enabled=wanted > 0),
     )
-    side = [_learner(learner, at, len(run.learners) > 1) for at, learner in enumerate(run.learners)]
-    return join(columns([buttons, _curves(run)], side, style="training"), _verdict(run))
+    counter = f"Step {progress.taken:,}" + (f" of {wanted:,}" if long_way else "")
+    return h(
+        "div.transport.training",
+        main,
+        None if brief else others,
+        h("span", counter, id="steps"),
+        h("x-tick", ms=350 if progress.running else 1000) if progress.busy else None,
+    )
 
 
-def _curves(run: Run) -> Markup:
-    drawn = []
-    for learner, name, colour in zip(run.learners, ("masked", "cheater"), _COLOURS, strict=False):
-        reports, prefix = list(learner.reports), f"{name}, " * (len(run.learners) > 1)
-        steps = [report.step for report in reports] or [0]
-        for kind, dash, losses in (
-            ("training", "solid", [report.training_loss for report in reports]),
-            ("held-out", "dot", [report.held_out_loss for report in reports]),
-        ):
-            drawn.append(
-                Line(
-                    prefix + kind, steps[: len(losses)], losses, colour, dash, dots=len(losses) == 1
-                )
-            )
-    top = max([run.blind_loss, *(loss for line in drawn for loss in line.y)]) * 1.08
+def learning(progress: Progress) -> Markup:
+    run = progress.run
+    reports = run.learners[0].reports
+    shown = dict.fromkeys([*(r for r in reports if r.step in _KEPT_STEPS), reports[-1]])
+    stages = [_stage(report, latest=report is reports[-1]) for report in shown]
+    stages += [h("div.to-come", h("h3", "Later"), h("p.sample"))] * (
+        len(_KEPT_STEPS) + 1 - len(shown)
+    )
+    writing = [
+        heading("What it learns from"),
+        written(run.corpus.text(run.corpus.ids[:110].tolist()) + "…", "given"),
+        heading("What it writes"),
+        h(
+            "div.stages.scroll",
+            stages,
+            tabindex=0,
+            role="group",
+            aria_label="What it writes",
+        ),
+    ]
+    curve = curves(progress, loss_lines(run.learners[0], "gpt"))
+    return join(
+        picture(columns(writing, curve, style="learning")), finding(progress), notes(progress)
+    )
+
+
+def _stage(report: Report, latest: bool) -> Markup:
+    when = f"After step {report.step:,}" if report.step else "Before training"
+    return h(
+        "div.latest" if latest else "div",
+        h("h3", when),
+        written(report.sample),
+        data_key=report.step,
+    )
+
+
+def written(text: str, style: str = "") -> Markup:
+    """Running text that marks its line breaks, so that its height does not depend on them."""
+    marked = h("i", "↵ ").join(text.split("\n"))
+    return h(f"p.sample.{style}", marked, dir="auto")
+
+
+def loss_lines(learner: Learner, colour: str, prefix: str = "") -> list[Line]:
+    reports = learner.reports
+    training = {r.step: r.training_loss for r in reports if r.training_loss is not None}
+    held_out = {r.step: r.held_out_loss for r in reports}
+    return [
+        Line(prefix + name, list(losses), list(losses.values()), colour, dash, len(reports) < 4)
+        for name, losses, dash in (("training", training, "solid"), ("held-out", held_out, "dot"))
+    ]
+
+
+def curves(progress: Progress, drawn: list[Line]) -> Markup:
+    blind = progress.run.blind_loss
     figure = lines(
         "Loss while training",
         drawn,
-        "step",
+        "training steps",
         "loss",
-        x={"range": [0, max(trainer.STRETCH, run.steps)]},
-        y={"range": [0, top]},
+        x={"range": [0, max(progress.wanted, _FEW_STEPS) if progress.wanted else STRETCH]},
+        y={"range": [0, 1.12 * max(blind, *(loss for line in drawn for loss in line.y))]},
+        level=(blind, "blind guessing"),
     )
-    return chart(figure, "curves")
-
-
-def _learner(learner: Learner, at: int, twins: bool) -> Markup:
-    reports = list(learner.reports)
-    title = heading(NAMES[at] if twins else "What it writes", style=_COLOURS[at])
-    if not reports:
-        return title + h("p.prose.sample", "Its writing will appear here.")
-    last = reports[-1]
-    figures = stats(
-        stat(f"{last.training_loss:.2f}", "training loss"),
-        stat(f"{last.held_out_loss:.2f}", [term("held-out"), " loss, on prefixes alone"]),
-    )
-    shown = [last] if twins else dict.fromkeys([reports[0], reports[len(reports) // 4], last])
     return join(
-        title,
-        figures,
-        (
-            [
-                None if twins else caption("After step {n:,}", n=report.step),
-                h("p.prose.sample", report.sample.replace("\n", "↵ ")),
-            ]
-            for report in shown
-        ),
+        heading(h("span", "The ", term("loss")), h("small", "lower is better")), chart(figure)
     )
 
 
-def _verdict(run: Run) -> Markup:
+def finding(progress: Progress) -> Markup:
+    run = progress.run
     if run.trouble:
-        return ui.message(InputError(run.trouble))
-    if not all(learner.reports for learner in run.learners):
-        twins = "Two equal models, the same batches, and only one has the mask."
-        start = "Press Start. Blind guessing would score a [[loss]] of {blind:.2f}."
-        return verdict(len(run.learners) > 1 and twins, say(start, blind=run.blind_loss))
-    honest, cheater = run.learners[0].reports[-1], run.learners[-1].reports[-1]
-    if len(run.learners) == 1:
+        return verdict(run.trouble)
+    learner = run.learners[0]
+    last = learner.reports[-1]
+    if last.training_loss is None:
         template = (
-            "The [[held-out]] loss is **{h.held_out_loss:.2f}**, where blind guessing scores "
-            "{blind:.2f}."
+            "This tiny GPT reads one character at a time. Its {parameters:,} [[parameters]] are "
+            "still random, so it writes nonsense. Press Start training, and watch it learn."
         )
-        if honest.held_out_loss > 1.5 * honest.training_loss + 0.3:
-            template += " That is well above the training loss: it is learning its text by heart."
-    elif (
-        cheater.training_loss < 0.7 * honest.training_loss
-        and cheater.held_out_loss > honest.held_out_loss
-    ):
+    elif last.held_out_loss > 1.5 * last.training_loss + 0.3:
         template = (
-            "**The cheater has the lower training loss, and is the worse model**: with no "
-            "answer to read, it scores {c.held_out_loss:.2f}, against {h.held_out_loss:.2f}."
+            "Its [[loss]] is {training:.2f} on the text that it trains on, but **{held_out:.2f}** "
+            "on [[held-out]] text. It is learning its text by heart."
+        )
+    elif last.held_out_loss < run.blind_loss:
+        template = (
+            "**It is learning.** On [[held-out]] text, which it never trains on, its [[loss]] is "
+            "down to **{held_out:.2f}**. Blind guessing scores {blind:.2f}."
         )
     else:
         template = (
-            "No verdict yet: the training losses are {h.training_loss:.2f} with the mask and "
-            "{c.training_loss:.2f} without."
+            "On [[held-out]] text its [[loss]] is **{held_out:.2f}**. That is no better than blind "
+            "guessing, which scores {blind:.2f}."
         )
-    limit = run.finished and f"A run ends at {MAX_STEPS:,} steps or {MAX_SECONDS} seconds."
-    return verdict(say(template, h=honest, c=cheater, blind=run.blind_loss), limit)
+    return verdict(
+        say(
+            template,
+            parameters=learner.parameters,
+            training=last.training_loss,
+            held_out=last.held_out_loss,
+            blind=run.blind_loss,
+        )
+    )
+
+
+def notes(progress: Progress) -> Markup:
+    if progress.waiting:
+        return hint(
+            "**Please wait: the server is training as many models as it can.** Yours will start "
+            "by itself when one of them ends."
+        )
+    if progress.taken >= MAX_STEPS:
+        return hint("A run ends at {steps:,} steps.", steps=MAX_STEPS)
+    return NOTHING
