@@ -3,6 +3,7 @@
 from markupsafe import Markup
 
 from core.corpus import Corpus, read_corpus, read_text, ready_corpus
+from core.errors import InputError
 from core.limits import MAX_TRAINING_BYTES
 from core.sampling import Sampler
 from core.tiny.questions import attend_tiny, reply
@@ -11,7 +12,7 @@ from explorer.runtime import trainer
 from explorer.runtime.jobs import compute, once
 from explorer.session import run
 from explorer.ui import controls, forms, reference
-from explorer.ui.component import attempt, show
+from explorer.ui.component import NeedsAnswer, attempt, show
 from explorer.ui.markup import join
 from explorer.ui.uploads import paste_or_upload
 from explorer.views.train import model_file, prompt, sample, training, twins
@@ -93,7 +94,11 @@ def answer(progress: Progress, text: str, twin: int) -> Markup:
 def prompting() -> None:
     only_twins = here[s.TWINS_TRAINED] and not here[s.TRAINED]
     which = here[s.TWIN] or ("0" if only_twins else "single")
-    progress = train(as_twins=which != "single")
+    try:
+        progress = train(as_twins=which != "single")
+    except InputError as error:
+        way_out = controls.button("Go to its settings", s.PANEL.reset())
+        raise NeedsAnswer(f"There is no model to prompt yet. {error}", way_out) from None
     text = here[s.PROMPT] or progress.run.corpus.text(progress.run.example()[:12])
     reseed = s.SEED.to(Sampler(seed=here[s.SEED]).reseeded(1).seed)
     show(

@@ -111,7 +111,7 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, ending):
     [
         ("cp1252", ACCENTED),
         ("mac_roman", ACCENTED),
-        ("cp1254", "Dağda yaşayan kız İzmir'e gitti. " * 40),
+        ("cp1254", "Dağda yaşayan çocuk İzmir'e gitti. " * 40),
         ("cp1251", "Кошка сидела на ковре и смотрела в окно. " * 40),
     ],
     ids=lambda value: value[:9],

@@ -50,7 +50,7 @@ def fill(found: Filling, layout: CacheLayout, step: int) -> tuple[Markup, ...]:
     intro = caption(
         "Each cell holds one token's [[keys]] and [[values]] in one [[layer]]. Once it is written, "
         "it never changes.{hidden}",
-        hidden=f" The first {count(first, 'token')} lie off to the left." if first > 1 else "",
+        hidden=" Earlier tokens lie off to the left." if first else "",
     )
     return (
         h("div.stats", figures, id="cache-bytes"),

@@ -12,7 +12,8 @@ Models have ways to lower that price. Several [[heads]] can share one key and on
 can keep only a [[window]] of the newest tokens, or it can store one compressed [[vector]].
 
 This page gives the least that is needed, and real servers reserve more. A GiB is 1,024³ bytes,
-which is about 7% more than a GB."""
-FORMULA = r"""\begin{aligned}\text{bytes} = {} & \text{layers} \times 2 \times \text{key/value heads}
-\times \text{head size} \\ & \times \text{tokens} \times \text{conversations}
+about 7% more than a GB."""
+FORMULA = r"""\begin{aligned}\text{bytes} = {} & \text{layers} \times 2
+\times \text{key/value heads} \times \text{head size} \\
+& \times \text{tokens} \times \text{conversations}
 \times \text{bytes a number}\end{aligned}"""

@@ -140,15 +140,15 @@ def finding(progress: Progress) -> Markup:
             "Its [[loss]] is {training:.2f} on the text that it trains on, but **{held_out:.2f}** "
             "on [[held-out]] text. It is learning its text by heart."
         )
-    elif last.held_out_loss < run.blind_loss:
+    elif last.held_out_loss < min(run.blind_loss, learner.reports[0].held_out_loss):
         template = (
             "**It is learning.** On [[held-out]] text, which it never trains on, its [[loss]] is "
             "down to **{held_out:.2f}**. Blind guessing scores {blind:.2f}."
         )
     else:
         template = (
-            "On [[held-out]] text its [[loss]] is **{held_out:.2f}**. That is no better than blind "
-            "guessing, which scores {blind:.2f}."
+            "On [[held-out]] text its [[loss]] is **{held_out:.2f}**. That is no progress yet: blind "
+            "guessing scores {blind:.2f}."
         )
     return verdict(
         say(
