@@ -53,12 +53,6 @@ def run(model: Model, ids: Sequence[int], this_pass: Pass | None = None) -> Tens
     this_pass = this_pass or Pass()
     if this_pass.mask not in (None, *get_args(Mask)):
         raise InputError("The mask must be None, 'causal', 'bidirectional' or 'zero'.")
-    if this_pass.watch is not None and model.anatomy.experts:
-        raise InputError(
-            f"{model.title} is a mixture of experts: each token goes through a few of "
-            f"{model.anatomy.experts} feed-forward networks. This picture draws only one, so it "
-            "would be false. Choose another model."
-        )
     return _run(model, this_pass, input_ids=torch.tensor([ids], device=model.device))[0]
 
 

@@ -39,12 +39,13 @@ export function act(action, { page, pause = 0, like = action } = {}) {
   enqueue({ ...action, to: page }, frame ? pause || 20 : 0); // paint first
 }
 
-function press(button) {
+export function press(button) {
   const { action, page } = button.dataset;
   if (action || page !== undefined) act(JSON.parse(action ?? "{}"), { page });
 }
 
-// Presses a button over and over, each time once the last press is on screen. Null stops that.
+// Presses a button over and over, each time once the last press is on screen. Null stops that,
+// and so does an <x-stop> on the page.
 export function play(button) {
   clearInterval(playing?.timer);
   playing = null;
@@ -58,7 +59,7 @@ export function play(button) {
 
 function tick(id) {
   const button = document.getElementById(id);
-  if (!button?.dataset.action) play(null);
+  if (!button?.dataset.action || document.querySelector("x-stop")) play(null);
   else if (button.closest(".view").seq === latest) press(button);
 }
 

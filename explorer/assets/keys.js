@@ -1,5 +1,5 @@
 // The keyboard, and picking a row or cell of a chart.
-import { act } from "./actions.js";
+import { act, press } from "./actions.js";
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const clamp = (value, count) => Math.max(0, Math.min(count - 1, value));
@@ -45,8 +45,11 @@ function arrow(target, [down, right]) {
   if (items.length) {
     const at = items.findIndex((item) => item.matches(".selected"));
     group.focus({ preventScroll: true });
-    const click = new MouseEvent("click", { bubbles: true, cancelable: true });
-    items[clamp(at + down + right, items.length)].dispatchEvent(click);
+    const item = items[clamp(at + down + right, items.length)];
+    items[at]?.classList.remove("selected"); // the next key may come before the answer does
+    item.classList.add("selected");
+    group.closest(".view").html = null;
+    press(item);
     return true;
   }
   const main = document.querySelector("[data-pick]");
@@ -56,6 +59,18 @@ function arrow(target, [down, right]) {
   pick(stage, (side, { at }) => at + (both ? (side === "row" ? down : right) : down + right));
   return true;
 }
+
+// Dragging along such a group chooses each item that the pointer passes.
+document.addEventListener("pointermove", ({ buttons, target, clientX, clientY }) => {
+  if (buttons !== 1 || !target.closest?.("[data-arrows]")) return;
+  const item = document.elementFromPoint(clientX, clientY)?.closest("[data-arrows] [data-action]");
+  if (item && item !== passed && item.closest("[data-arrows]") === dragged) press((passed = item));
+});
+let dragged, passed;
+document.addEventListener("pointerdown", ({ target }) => {
+  dragged = target.closest?.("[data-arrows]");
+  passed = target.closest?.("[data-action]");
+});
 
 // Space presses a button that Tab has reached. One that was merely clicked does not keep the key.
 let byPointer = false;
@@ -67,9 +82,6 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) return;
   const typing = target.matches("textarea, select, input:not([type=range])");
   if (typing && !/^(Page|Escape)/.test(key)) return;
-  if (key === "Enter" && target.matches("svg [data-action], svg [data-page]")) {
-    return target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
-  }
   if (ARROWS[key] && target.matches("input, .scroll, [role^=menu], [role^=menu] *")) return;
   const name = key === " " ? "Space" : key;
   if (name === "Space" && !byPointer && target.matches("button, summary, [role=button]")) return;

@@ -5,6 +5,7 @@ A step with no window before it was taken with the link's own.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -14,7 +15,7 @@ from core.branches import MAX_BRANCHES, MAX_STEPS, Move, Path, with_path
 from explorer.runtime.writer import Writing
 from explorer.session.settings import Sentence, Setting
 from explorer.ui import controls
-from explorer.ui.markup import h
+from explorer.ui.markup import h, join
 from explorer.ui.words import as_word
 
 _DARKEST_SURPRISE = 8  # a probability of about 1 in 3,000
@@ -72,6 +73,17 @@ def _write(path: Path) -> str:
     return ".".join(parts)
 
 
+def coming(label: str) -> Markup:
+    """The token that is about to be added."""
+    word = as_word(label)
+    return join(" " if word != label else None, h("span.coming", word))
+
+
+def plainly(pieces: Sequence[str]) -> Markup:
+    """What the model wrote, with no shading."""
+    return h("span.plain", "".join(pieces))
+
+
 def in_the_box(text: Sentence, typed: str, writing: Writing) -> Markup:
     """What the model wrote, shaded by how unlikely it found each token, and the one to come."""
     vocabulary, context = writing.model.vocabulary, writing.context
@@ -85,9 +97,7 @@ def in_the_box(text: Sentence, typed: str, writing: Writing) -> Markup:
         shade = min(writing.log[step].surprise / _DARKEST_SURPRISE, 1)
         written.append(h(f"span.{style}", piece, style=f"--shade:{shade:.2f}"))
     if not writing.ended:
-        label = writing.label(writing.draw.token_id)
-        word = as_word(label)
-        written += [Markup(" " if word != label else ""), h("span.coming", word)]
+        written.append(coming(writing.label(writing.draw.token_id)))
 
     cut = len(typed) if context.dropped >= start else 0
     if 0 < context.dropped < start:

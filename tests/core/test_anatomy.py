@@ -3,7 +3,7 @@ import pytest
 
 import core
 from core.catalog import GPT2
-from core.inside import at_two_positions, likeness, logit_lens, shapes, trace
+from core.inside import at_two_positions, cosine, logit_lens, shapes, trace
 from tests.shared import CAT, MODERN, PYTHIA, SMOL, cases, load, plain_pass
 from tests.tiny_models import save_tiny
 
@@ -62,7 +62,7 @@ def test_a_formula_says_why_and_not_only_how_many(name, part, formula):
 def test_a_trace_holds_the_model_s_real_vectors(name):
     model, expected = load(name), plain_pass(name, CAT, output_hidden_states=True)
     traced = trace(model, CAT)
-    assert traced.positions == range(5, 11) and traced.side_by_side == (name == PYTHIA)
+    assert traced.positions == range(11) and traced.side_by_side == (name == PYTHIA)
     for layer in 0, 2:
         np.testing.assert_allclose(
             traced.vector("input", 7, layer), expected.hidden_states[layer][0, 7], atol=1e-3
@@ -72,7 +72,7 @@ def test_a_trace_holds_the_model_s_real_vectors(name):
     np.testing.assert_allclose(traced.vector("mixed", 7, 1)[4], mixed, atol=1e-4)
     assert len(traced.vector("hidden", 7, 1)) == model.anatomy.inner_width
 
-    lens, best = logit_lens(model, traced), expected.logits[0, 5:].softmax(-1).max(-1)
+    lens, best = logit_lens(model, traced), expected.logits[0].softmax(-1).max(-1)
     assert lens.top_ids[-1].tolist() == best.indices.tolist()
     np.testing.assert_allclose(
         lens.top_probs[-1], best.values, atol=2e-3 if name == PYTHIA else 1e-4
@@ -83,9 +83,9 @@ def test_a_trace_holds_the_model_s_real_vectors(name):
 def test_what_position_adds(gpt):
     learned, rotary = at_two_positions(gpt, 257, 1, 9), at_two_positions(load(SMOL), 257, 1, 9)
     np.testing.assert_allclose(learned["input"], learned["token"] + learned["position"], atol=1e-6)
-    assert likeness(learned["input"]) < 0.99
+    assert cosine(learned["input"]) < 0.99
     assert "position" not in rotary and np.array_equal(*rotary["input"])
-    assert likeness(rotary["key"]) < 0.999
+    assert cosine(rotary["key"]) < 0.999
     assert np.linalg.norm(rotary["key"][0]) == pytest.approx(np.linalg.norm(rotary["key"][1]), 1e-5)
 
 

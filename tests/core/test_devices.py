@@ -64,7 +64,7 @@ def test_prediction_and_decoding(pair):
     close(core.predict_all(model, CAT).loss, expected.loss)
     close(fill_blank(model, CAT, 8, 11).first, probs[1])
     close(shrink_window(model, CAT).probs[0], probs[-1].max())
-    close(logit_lens(model, trace(model, CAT)).top_probs[-1], probs[-6:].amax(-1))
+    close(logit_lens(model, trace(model, CAT)).top_probs[-1], probs.amax(-1))
     assert prefix_check(model, CAT).gaps.max() < 1e-4 and shift_check(model, CAT).matching == [1]
     assert not np.array_equal(*at_two_positions(model, 257, 1, 9)["key"])
 

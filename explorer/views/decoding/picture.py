@@ -13,7 +13,7 @@ from explorer.ui.controls import button, player
 from explorer.ui.hints import byte_hint
 from explorer.ui.markup import NOTHING, chip, h
 from explorer.ui.words import chance, count, hint, named, ordinal, say, verdict
-from explorer.views.decoding.dice import dice
+from explorer.views.decoding.dice import SHOWN, dice
 from explorer.views.decoding.settings import (
     BACK,
     FAST_STEPS,
@@ -117,7 +117,7 @@ def window_note(context_size: int, window: int) -> Markup:
 
 def hints(writing: Writing) -> Markup:
     ids, sampler, dropped = writing.context.ids, writing.sampler, writing.context.dropped
-    found = []
+    found, top = [], [writing.draw.token_id, *writing.context.next.order[:SHOWN].tolist()]
     if dropped:
         found.append(
             hint(
@@ -135,4 +135,9 @@ def hints(writing: Writing) -> Markup:
                 "again, and there is no luck to break the loop. Raise the temperature."
             )
         )
-    return h("div", found, byte_hint([writing.label(writing.draw.token_id)]), id="hints")
+    if not (found or writing.ended):
+        shading = " In the text, a darker token is one that the model found less likely."
+        found.append(
+            hint("Click a row to write that token instead." + (shading if writing.path else ""))
+        )
+    return h("div", found, byte_hint(map(writing.label, top)), id="hints")

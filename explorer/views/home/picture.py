@@ -1,83 +1,117 @@
-"""The home page's picture, and its ways into the other pages."""
+"""The home page's picture: the whole model, from the tokens round to the next one."""
+
+from collections.abc import Mapping
+from typing import Any
 
 from markupsafe import Markup
 
-from core.decoding import Context
-from core.network.model import Model
-from explorer.figures.chart import chart
-from explorer.figures.bars import Bars, probability_bars
-from explorer.figures.heads import reading_by_layer
-from explorer.site import PAGES
+from core.inside import Lens
+from core.sampling import Draw
+from explorer.session.action import Action
 from explorer.ui import controls
-from explorer.ui.markup import chip, columns, h, heading, join, strip, token
-from explorer.ui.words import caption, chance, say, verdict
+from explorer.ui.markup import h, picture
+from explorer.ui.words import as_word, say
+from explorer.views.flow import ends, lanes
+from explorer.views.flow.focus import Focus
+from explorer.views.home.settings import AT, HEAD, LAYER
 
-_SHOWN = 6
-_FEW = 8  # so few tokens have room for large type
+Links = Mapping[str, tuple[str, Action]]  # for each stage, its page and how to set that up
+_TITLES = {
+    "tokens": "Tokens",
+    "attention": "Attention",
+    "feed": "Feed-forward",
+    "next": "Next token",
+}
 
 
-def picture(model: Model, text: str, context: Context) -> Markup:
-    tokens = model.vocabulary.spell(context.ids)
-    top = context.next.order[:_SHOWN].tolist()
-    labels = [model.vocabulary.label(candidate) for candidate in top]
-    probs = context.next.probs[top].tolist()
-    bars = Bars("probability of coming next", probs, ["chosen"] + ["gpt"] * (_SHOWN - 1))
-    appending = [
-        h(
-            "button",
-            data_set={"text": text + model.vocabulary.text([candidate])},
-            aria_label=f"Append {label}",
+def whole_model(focus: Focus, lens: Lens, draw: Draw | None, links: Links, stepped: bool) -> Markup:
+    """`draw` is the token to come, unless the text has ended. If `stepped`, one has just come."""
+    tokens = focus.traced.tokens
+    start = lanes.words(focus, AT), lanes.vectors(focus, "input")
+    page, action = links["own"]
+    own = h("header", h("p", controls.link(page, "Every lane guesses", action)))
+    likeliest = f"the likeliest of {focus.model.anatomy.vocabulary:,}"
+    newest = h("span.traveller", h("bdi", as_word(tokens.labels[-1])), aria_hidden="true")
+    flow = lanes.flow(
+        focus,
+        "whole stepped" if stepped else "whole",
+        _stage("tokens", links, say("become [[vectors]]"), start),
+        _layer(focus, lens, links),
+        h("section.own", own, h("div.course", lanes.own_guesses(focus))),
+        _stage("next", links, likeliest, outcomes(focus, draw)),
+        loop(focus, draw),
+        newest if stepped else None,
+        data_key=len(tokens),  # a new token starts the animation
+    )
+    return picture(flow)
+
+
+def _stage(name: str, links: Links, about: Any, body: Any, beside: Markup | None = None) -> Markup:
+    page, action = links[name]
+    number = list(_TITLES).index(name) + 1
+    link = controls.link(page, [h("i", number), _TITLES[name]], action)
+    header = h("header", h("div", h("h2", link), beside), h("p", about))
+    return h(f"section.{name}", header, h("div.course", body))
+
+
+def _layer(focus: Focus, lens: Lens, links: Links) -> Markup:
+    anatomy = focus.model.anatomy
+    # Choosing one of the two holds the other still, which the page's rule may have picked.
+    heads = ends.scrubber(HEAD, anatomy.heads, focus.head, also=LAYER.to(focus.layer))
+    layers = ends.scrubber(LAYER, anatomy.layers, focus.layer, also=HEAD.to(focus.head))
+    attention = _stage(
+        "attention",
+        links,
+        [
+            h("span", "reads earlier tokens, and adds (+) what it finds"),
+            h("span.masks", say("× the [[mask]] hides later ones")),
+        ],
+        (lanes.ribbons(focus), lanes.triangle(focus)),
+        beside=h("div.heads", say("[[Head]]"), heads),
+    )
+    alone = "a few experts for each token" if anatomy.experts else "each token by itself"
+    feed = _stage("feed", links, alone, lanes.feed_forward(focus))
+    footer = h(
+        "footer", say("[[Layer]]"), layers, h("span", "Guess so far"), ends.forming(focus, lens)
+    )
+    return h("div.layer", h("div.parts", attention, feed), footer)
+
+
+def _listed(focus: Focus, draw: Draw | None) -> list[ends.Guess]:
+    """The followed token's guesses. Only those of the last token are drawn from."""
+    if draw is None or focus.at != focus.traced.positions[-1]:
+        return [ends.Guess(label, prob) for _, label, prob in focus.guesses(focus.at, ends.GUESSES)]
+    prediction = focus.traced.prediction(focus.at)
+    listed = {id: prob for id, _, prob in focus.guesses(focus.at, ends.GUESSES)}
+    if draw.token_id not in listed:  # an unlikely draw takes the last row
+        listed.popitem()
+        listed[draw.token_id] = float(prediction.probs[draw.token_id])
+    return [
+        ends.Guess(
+            focus.guess_label(focus.at, id),
+            prob,
+            None if draw.roll is None else float(draw.probs[id]),
+            chosen=id == draw.token_id,
         )
-        if model.vocabulary.is_whole_text(candidate)
-        else h("span")
-        for candidate, label in zip(top, labels, strict=True)
+        for id, prob in listed.items()
     ]
-    chips = [token(tokens, at, under=id) for at, id in enumerate(tokens.ids)]
-    read = [
-        heading("1. Read"),
-        caption("GPT cuts text into [[tokens]], with ids."),
-        strip(
-            [*chips, chip("?", "next", under="next")],
-            "Tokens",
-            "reading" + " few" * (len(chips) <= _FEW),
-        ),
-    ]
-    compute = [
-        heading("2. Compute"),
-        caption("In {n} layers, each token reads itself and earlier ones.", n=model.anatomy.layers),
-        chart(reading_by_layer(tokens.labels, context.attended), "opening"),
-    ]
-    guess = [
-        heading("3. Guess, and repeat"),
-        caption("It scores every next token: click one to add it."),
-        chart(
-            probability_bars("The likeliest next tokens", labels, bars),
-            "opening",
-            buttons=appending,
-        ),
-    ]
-    finding = say(
-        "Of its {size:,} tokens, {title} finds {best} likeliest to come next, at {share}.",
-        size=model.anatomy.vocabulary,
-        title=model.title,
-        best=chip(labels[0], "chosen"),
-        share=chance(probs[0]),
-    )
-    return join(columns(read, compute, guess, style="home"), verdict(finding))
 
 
-def tour() -> Markup:
-    start = controls.link(
-        "",
-        [h("b", "Take the guided lesson"), h("span", "Predict, then see. About 50 minutes.")],
-        "card lead",
-        lesson="resume",
+def outcomes(focus: Focus, draw: Draw | None) -> Markup:
+    return ends.guesses(focus, _listed(focus, draw))
+
+
+def loop(focus: Focus, draw: Draw | None) -> Markup:
+    """The way from the chosen token round to the lane that it will become."""
+    listed = _listed(focus, draw)
+    chosen = next((rank for rank, guess in enumerate(listed) if guess.chosen), None)
+    if chosen is None:
+        return h("div", id="loop")
+    return h(
+        "div.loop",
+        h("span.back"),
+        h("span.caption", h("i", 5), "Add it to the text, and go again"),
+        h("span.ghost", h("bdi", as_word(listed[chosen].label))),
+        style=f"--chosen-at:{(chosen + 0.5) / len(listed):.3f}",
+        id="loop",
     )
-    pages = [page for page in PAGES.values() if page.path]
-    cards = (
-        controls.link(
-            page.path, [h("b", f"{number}. {page.title}"), h("span", page.question)], "card"
-        )
-        for number, page in enumerate(pages, 1)
-    )
-    return h("div.cards", start, cards)

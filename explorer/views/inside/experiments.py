@@ -1,123 +1,129 @@
 """The inside page's experiments: the logit lens, one word at two positions, and shapes."""
 
+from collections.abc import Mapping
 from math import prod
 
-from core.inside import at_two_positions, likeness, logit_lens, shapes
+from markupsafe import Markup
+
+from core.inside import Lens, cosine
+from core.network.heads import Array
 from explorer.figures.chart import chart
-from explorer.figures.heatmaps import token_heatmap, vectors
-from explorer.runtime import jobs
-from explorer.runtime.worker import Rank
-from explorer.ui import component as ui
-from explorer.ui import controls
-from explorer.ui.markup import chip, h, table, token
-from explorer.ui.words import caption, say, shape, verdict
-from explorer.views.inside import Following
+from explorer.figures.heatmaps import token_heatmap
+from explorer.ui.hints import byte_hint
+from explorer.ui.markup import h, join, picture, table
+from explorer.ui.words import as_word, caption, named, say, shape, verdict
+from explorer.views.flow.focus import Focus
+from explorer.views.inside.opened import strips
+
+LENS_COLUMNS = 5
 
 
-def lens(seen: Following) -> None:
-    model, traced = seen.model, seen.traced
-    found = jobs.compute(logit_lens, model, traced)
-    cells = [[model.vocabulary.label(guess) for guess in row] for row in found.top_ids.tolist()]
-    column = seen.at - traced.positions.start
+def lens_positions(focus: Focus) -> range:
+    """The few positions up to the followed one, or around it if it comes early."""
+    traced = focus.traced.positions
+    start = max(traced.start, focus.at + 1 - LENS_COLUMNS)
+    return range(start, min(start + LENS_COLUMNS, traced.stop))
+
+
+def lens(focus: Focus, found: Lens) -> Markup:
+    positions = lens_positions(focus)
+    column = focus.at - positions.start
+    cells = [
+        [as_word(focus.guess_label(at, id)) for at, id in zip(positions, row, strict=True)]
+        for row in found.top_ids.tolist()
+    ]
+    final = found.top_ids[-1, column]
     figure = token_heatmap(
         "The top guess after each layer",
         [str(layer) for layer in range(len(cells))],
-        [traced.tokens.labels[at] for at in traced.positions],
+        [as_word(focus.traced.tokens.labels[at]) for at in positions],
         cells,
         found.top_probs,
-        ("after layer", "the guess for what follows this token"),
+        ("if the model stopped after layer…", "…it would guess this, after each token"),
+        [(layer, column) for layer, id in enumerate(found.top_ids[:, column]) if id == final],
     )
-    settled = found.settles_at(column)
-    finding = (
-        "appears **only in the last layer**"
-        if settled == len(cells) - 1
-        else "holds **from layer {settled} on**"
+    drawn = h(
+        "div.lens",
+        chart(figure),
+        style=f"--layers:{len(cells)}",
+        tabindex=0,
+        role="group",
+        aria_label="Guesses by layer",
     )
-    ui.show(
-        caption(
-            "The logit lens: stop after each layer, and put the vector through the final "
-            "norm and the output head."
-        ),
-        h("div", chart(figure, "lens"), style=f"--layers:{len(cells)}"),
-        verdict(
-            say(
-                "After {token}, the final guess {guess} "
-                + finding
-                + ". The last row is the model's real output.",
-                token=token(traced.tokens, seen.at, "selected"),
-                guess=chip(cells[-1][column], "chosen"),
-                settled=settled,
-            )
-        ),
+    return join(
+        picture(drawn),
+        lens_finding(focus, found, column),
+        byte_hint(row[column] for row in cells[-1:]),
     )
 
 
-def two_positions(seen: Following) -> None:
-    model, last = seen.model, min(seen.model.vocabulary.limit, 512) - 1
-    first, first_box = controls.whole_number("first", "One position", 1, 0, last)
-    second, second_box = controls.whole_number("second_place", "Another", min(20, last), 0, last)
-    word = token(seen.traced.tokens, seen.at, "selected")
-    ui.show(
-        caption("Put {word} at two positions. What tells them apart?", word=word),
-        controls.toolbar(first_box, second_box),
+def lens_finding(focus: Focus, found: Lens, column: int) -> Markup:
+    appears, settles, last = (
+        found.appears_at(column),
+        found.settles_at(column),
+        len(found.top_ids) - 1,
     )
-    found = jobs.compute(
-        at_two_positions,
-        model,
-        seen.traced.tokens.ids[seen.at],
-        first,
-        second,
-        slow=jobs.rank_for(max(first, second)) == Rank.SLOW,
+    if appears == last:
+        course = "appears **only in the last layer**"
+    elif appears == settles:
+        course = "appears in layer {appears}, and **holds from there on**"
+    elif settles == last:
+        course = "appears in layer {appears}, is lost again, and **returns in the last layer**"
+    else:
+        course = "appears in layer {appears}, is lost again, and **holds from layer {settles} on**"
+    sentence = say(
+        "After {token}, the final guess {guess} " + course + ". The last row is the real output.",
+        token=named(focus.label),
+        guess=named(focus.guess_label(focus.at, int(found.top_ids[-1, column])), "chosen"),
+        appears=appears,
+        settles=settles,
     )
+    return verdict(sentence)
+
+
+def two_positions(focus: Focus, found: Mapping[str, Array], places: tuple[int, int]) -> Markup:
+    def pair(name: str, label: str) -> dict[str, Array]:
+        return {f"{label} at position {at}": found[name][row] for row, at in enumerate(places)}
+
     learned = "position" in found
-    shown = (
-        {"token": "token", "position": "position", "input": "sum"}
-        if learned
-        else {"input": "input"}
-    )
-    groups = [shown] if learned else [shown, {"key": "key"}]
-    pictures = []
-    for group in groups:
-        named = {
-            f"{label} at {at}": found[name][row]
-            for name, label in group.items()
-            for row, at in enumerate((first, second))
-        }
-        pictures.append(
-            chart(vectors("One token at two positions", named), f"strips-{2 * len(group)}")
-        )
-    if first == second:
+    if learned:
+        embedding = {"its embedding, at either position": found["token"][0]}
+        drawn = strips(embedding | pair("position", "what is added") | pair("input", "the sum"))
+    else:
+        drawn = strips(pair("input", "its vector")) + strips(pair("key", "its key in layer 0"))
+
+    if places[0] == places[1]:
         finding = "The same token at the same position: nothing differs. Choose two positions."
     elif learned:
         finding = (
-            "The token's [[embedding]] is the same, but **a different position is added**. The "
-            "two sums have a cosine of {inputs:.3f}, where 1 is alike."
+            "The [[embedding]] of {token} is always the same, but **each position adds a different "
+            "vector**. The two sums have a similarity of {inputs:.3f}, where 1 means alike."
         )
     else:
-        finding = "**The two inputs are the same**: nothing is added for position. "
-        if model.anatomy.rotary:
-            finding += "Instead, [[rotary]] positions turn the queries and keys. "
-        finding += "The two [[keys]] in layer 0 have a cosine of {keys:.3f}, where 1 is alike."
-    ui.show(
-        pictures,
-        verdict(say(finding, inputs=likeness(found["input"]), keys=likeness(found["key"]))),
+        finding = "**{token} starts as the same vector** at both positions. "
+        if focus.model.anatomy.rotary:
+            finding += "Instead, a [[rotary]] turn marks the position in each layer. "
+        finding += "Its two [[keys]] have a similarity of {keys:.3f}, where 1 means alike."
+    said = say(
+        finding, token=named(focus.label), inputs=cosine(found["input"]), keys=cosine(found["key"])
     )
+    intro = caption(
+        "“Dog bites man” is not “man bites dog”. How does the model know where a token stands?"
+    )
+    return join(picture(intro, drawn, style="two-positions"), verdict(said))
 
 
-def calculator() -> None:
-    sizes, boxes = controls.whole_numbers(
-        ("b", "B: batch", 4, 1, 10**6),
-        ("t", "T: tokens", 8, 1, 10**7),
-        ("d", "D: width", 24, 1, 10**6),
-        ("v", "V: vocabulary", 30, 1, 10**7),
-    )
+def shapes(found: Mapping[str, tuple[int, ...]]) -> Markup:
     symbols = ["(B, T)", "(B, T, D)", "(B, T, D)", "(B, T, V)", "(B·T, V)", "(B·T)"]
     rows = (
-        [stage, h("code", named), h("code", shape(*sides)), f"{prod(sides):,}"]
-        for (stage, sides), named in zip(shapes(*sizes).items(), symbols, strict=True)
+        [stage, h("code", letters), h("code", shape(*sides)), f"{prod(sides):,}"]
+        for (stage, sides), letters in zip(found.items(), symbols, strict=True)
     )
-    ui.show(
-        controls.toolbar(boxes),
-        table("Tensor shapes", ["Stage", "Symbols", "Shape", "Numbers"], rows, "whole"),
-        verdict("A layer never changes the shape, which is why any number of them can be stacked."),
+    intro = caption("Each stage holds a block of numbers. Its shape lists how long each side is.")
+    sizes = table(
+        "Tensor shapes", ["Stage", "Symbols", "Shape", "Numbers in all"], rows, "shape-table"
     )
+    finding = say(
+        "A [[layer]] never changes the shape, which is why any number of them can be stacked."
+    )
+    return join(picture(intro, sizes), verdict(finding))

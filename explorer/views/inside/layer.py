@@ -1,176 +1,217 @@
-"""One layer, opened to its steps. Each step shows its values and its formula."""
+"""The parts of one layer, opened."""
 
 from collections.abc import Callable
 
 from markupsafe import Markup
 
-from core.network.heads import Array, array
-from explorer.session import state
-from explorer.ui import controls
-from explorer.ui.markup import h, join, strip, token
-from explorer.ui.words import chance, percent, say, signed
-from explorer.views.inside import Following
-from explorer.views.inside_stages import explained, normalised, strips
+from explorer.ui.markup import strip, token
+from explorer.ui.words import chance, named, percent, say, signed
+from explorer.views.flow.focus import Focus
+from explorer.views.inside.opened import Opened, normalised, strips
+from explorer.views.inside.settings import OTHER
 
 
-def opened(seen: Following, text: str) -> Markup:
-    current, anatomy = state.choice("part", _STEPS, "scores"), seen.model.anatomy
-    pickers = (
-        controls.select(
-            name, name.title(), {str(n): str(n) for n in range(total)}, str(at), "inline"
-        )
-        for name, total, at in (
-            ("layer", anatomy.layers, seen.layer),
-            ("head", anatomy.heads, seen.head),
-        )
+def _whole(focus: Focus) -> Opened:
+    said = say(
+        "A [[layer]] adds to the [[vector]] of {token} twice. [[Attention]] adds what it finds in "
+        "the text so far. The [[feed-forward]] network then works on the token alone. Click "
+        "any part of the diagram.",
+        token=named(focus.label),
     )
-    steps = (
-        seen.opener({"part": name}, title, symbols, name == current)
-        for name, (title, symbols, _) in _STEPS.items()
+    names = {
+        "goes in": "input",
+        "+ from attention": "attention",
+        "+ from feed-forward": "feed-forward",
+        "= comes out": "output",
+    }
+    numbers = strips({label: focus.vector(name) for label, name in names.items()})
+    formula = "output = input + attention + feed-forward"
+    return Opened(
+        f"Layer {focus.layer} of {focus.model.anatomy.layers}, counting from 0",
+        said,
+        numbers,
+        formula,
+        {"input, output": "BTD"},
     )
-    same_head = {"stage": "weights", "layer": seen.layer, "head": seen.head, "row": seen.at}
-    return join(
-        h("div.steps", h("div", pickers), steps),
-        _STEPS[current][2](seen),
-        controls.link("mask", "This head in the mask auditor", "onward", text=text, **same_head),
+
+
+def _norm(focus: Focus) -> Opened:
+    return normalised(
+        focus, "A norm before attention", focus.vector("input"), focus.vector("norm 1")
     )
 
 
-def _query(seen: Following) -> Array:
-    return array(seen.heads.queries[seen.head, seen.at])
+def _bias(focus: Focus) -> str:
+    return " + b" if focus.model.anatomy.biased else ""
 
 
-def _key(seen: Following, at: int) -> Array:
-    return array(seen.heads.keys[seen.heads.shared_head(seen.head), at])
+def _query_key_value(focus: Focus) -> Opened:
+    anatomy = focus.model.anatomy
+    purpose = (
+        "Each [[head]] makes three short vectors for {token}. The [[query]] says what it is "
+        "looking for, the [[key]] what it offers, and the [[value]] what it hands over."
+    )
+    if anatomy.qk_norm:
+        purpose += " Query and key each pass a norm of their own."
+    if anatomy.rotary:
+        purpose += " Query and key are shown after their [[rotary]] turn."
+    shapes = {"q, k, v": "BHTd"}
+    if anatomy.kv_heads < anatomy.heads:
+        purpose += " The {heads} heads share {shared} sets of keys and values."
+        shapes = {"q": "BHTd", "k, v": "BGTd"}
+    said = say(purpose, token=named(focus.label), heads=anatomy.heads, shared=anatomy.kv_heads)
+    numbers = strips(focus.traced.query_key_value(focus.at, focus.layer, focus.head))
+    return Opened(
+        "Query, key and value", said, numbers, f"q, k, v = norm(x)·W{_bias(focus)}", shapes
+    )
 
 
-def _row(seen: Following, texts: list[str], shades: Array | None = None) -> Markup:
-    """The followed token's row of the grid, as one number under each token."""
-    allowed = seen.heads.allowed([seen.at])[0]
+def scores(focus: Focus, other: int) -> Opened:
+    """The followed token's scores, with the one for the `other` position taken apart."""
+    tokens, heads = focus.traced.tokens, focus.traced.heads[focus.layer]
+    row = heads.scores(focus.head, [focus.at])[0].tolist()
     chips = (
         token(
-            seen.traced.tokens,
-            at,
-            ("shaded" if allowed[at] else "future") + " selected" * (at == seen.at),
-            under=text,
-            shade=0 if shades is None else float(shades[at]) ** 0.5,
+            tokens, at, "selected" if at == other else "", under=signed(score), action=OTHER.to(at)
         )
-        for at, text in enumerate(texts)
+        for at, score in enumerate(row)
     )
-    return strip(chips, "This token's row", "one-line")
+    said = say(
+        "The [[query]] of {token} is matched against every token's [[key]]. The more alike the "
+        "two are, the higher the [[score]]. Click one to see its key.",
+        token=named(focus.label),
+    )
+    pair = {
+        "query": focus.traced.query_key_value(focus.at, focus.layer, focus.head)["query"],
+        "key": focus.traced.query_key_value(other, focus.layer, focus.head)["key"],
+    }
+    formula, divisor = f"q·k = {signed(row[other])}", 1 / heads.scale
+    if divisor != 1:  # some models scale the query beforehand
+        product = signed(row[other] * divisor)
+        formula = f"q·k / {divisor:.3g} = {product} / {divisor:.3g} = {signed(row[other])}"
+    numbers = strip(chips, "This token's scores", "row"), strips(pair)
+    return Opened("Which tokens match?", said, numbers, formula, {"scores": "BHTT"})
 
 
-def _bias(seen: Following) -> str:
-    return " + b" if seen.model.anatomy.biased else ""
+def _row(focus: Focus, texts: list[str], shades: list[float] | None = None) -> Markup:
+    """The followed token's row of the grid, as one number under each token."""
+    allowed, chips = focus.traced.heads[focus.layer].allowed([focus.at])[0], []
+    for at, text in enumerate(texts):
+        style = "shaded" if allowed[at] else "future"
+        if at == focus.at:
+            style += " selected"
+        shade = shades[at] ** 0.5 if shades else 0
+        chips.append(token(focus.traced.tokens, at, style, under=text, shade=shade))
+    return strip(chips, "This token's row", "row")
 
 
-def _weights(seen: Following) -> Markup:
-    weights = seen.heads.weights(seen.head, [seen.at])[0]
-    allowed = seen.heads.allowed([seen.at])[0]
+def _weights(focus: Focus) -> Markup:
+    heads = focus.traced.heads[focus.layer]
+    weights, allowed = (
+        heads.weights(focus.head, [focus.at])[0].tolist(),
+        heads.allowed([focus.at])[0],
+    )
     readable = int(allowed.sum())
-    texts = [
-        chance(w, readable) if allowed[at] else percent(w) for at, w in enumerate(weights.tolist())
-    ]
-    return _row(seen, texts, weights)
+    texts = [chance(w, readable) if allowed[at] else percent(w) for at, w in enumerate(weights)]
+    return _row(focus, texts, weights)
 
 
-def _norm(seen: Following) -> Markup:
-    return normalised(seen, seen.vector("input"), seen.vector("norm 1"))
+def _mask(focus: Focus) -> Opened:
+    masked = focus.traced.heads[focus.layer].masked(focus.head, [focus.at])[0].tolist()
+    purpose = "A token must not read what comes after it. The [[mask]] sets those scores to −∞."
+    if focus.at == len(masked) - 1:
+        purpose += " Nothing comes after this token, so click an earlier one to see that."
+    numbers = _row(focus, [signed(score) for score in masked])
+    formula = "score = −∞ if the key comes later"
+    return Opened("Hiding the future", say(purpose), numbers, formula, {"scores": "BHTT"})
 
 
-def _query_key_value(seen: Following) -> Markup:
-    anatomy = seen.model.anatomy
-    words = "Three learned matrices give this [[head]] a [[query]], a [[key]] and a [[value]]."
-    if anatomy.rotary:
-        words += " Query and key are shown after their [[rotary]] turn."
-    if anatomy.kv_heads < anatomy.heads:
-        words += " The {heads} heads share {shared} key/value heads."
-    value = seen.traced.values[seen.layer][seen.heads.shared_head(seen.head), seen.at]
-    picture = strips({"query": _query(seen), "key": _key(seen, seen.at), "value": value})
-    sentence = say(words, heads=anatomy.heads, shared=anatomy.kv_heads)
-    return explained(f"q, k, v = norm(x)·W{_bias(seen)}", sentence, picture)
-
-
-def _scores(seen: Following) -> Markup:
-    tokens, scores = seen.traced.tokens, seen.heads.scores(seen.head, [seen.at])[0].tolist()
-    other = state.number("other", seen.at, 0, len(tokens) - 1)
-    chips = (
-        token(tokens, at, "selected" * (at == other), under=signed(score), sets={"other": at})
-        for at, score in enumerate(scores)
+def _softmax(focus: Focus) -> Opened:
+    said = say(
+        "[[Softmax]] turns the scores into shares of attention, called [[weights]], which add up "
+        "to 100%. A score of −∞ gets exactly 0."
     )
-    divisor = 1 / seen.heads.scale
-    product = signed(scores[other] * divisor)
-    return explained(
-        f"q·k / {divisor:.3g} = {product} / {divisor:.3g} = {signed(scores[other])}",
-        say(
-            "Click a score to see what made it: the [[query]] of {reader} and the [[key]] of "
-            "{read}.",
-            reader=token(tokens, seen.at),
-            read=token(tokens, other),
-        ),
-        strip(chips, "This token's scores", "one-line"),
-        strips({"query": _query(seen), "key": _key(seen, other)}),
+    formula = "weights = softmax(scores)"
+    return Opened("Sharing out the attention", said, _weights(focus), formula, {"weights": "BHTT"})
+
+
+def _values(focus: Focus) -> Opened:
+    said = say(
+        "Each token hands over its [[value]], in proportion to its [[weight]]. That blend is what "
+        "this head has found for {token}.",
+        token=named(focus.label),
+    )
+    numbers = _weights(focus), strips({"the blend": focus.vector("mixed")[focus.head]})
+    return Opened(
+        "Collecting the values", said, numbers, "blend = Σ weight · value", {"blend": "BHTd"}
     )
 
 
-def _mask(seen: Following) -> Markup:
-    scores = seen.heads.masked(seen.head, [seen.at])[0].tolist()
-    words = "The scores of later tokens become −∞."
-    if seen.at == len(scores) - 1:
-        words += " This token is the last, so none is later: follow an earlier one."
-    picture = _row(seen, [signed(score) for score in scores])
-    return explained("score = −∞ if the key comes later", say(words), picture)
-
-
-def _softmax(seen: Following) -> Markup:
-    words = "[[Softmax]] turns the row into weights that sum to 1. A score of −∞ gets exactly 0."
-    return explained("weights = softmax(scores)", say(words), _weights(seen))
-
-
-def _weighted_values(seen: Following) -> Markup:
-    words = say("The head's output is the [[values]] of the tokens, mixed by these weights.")
-    mixed = strips({"weighted values": seen.vector("mixed")[seen.head]})
-    return explained("out = Σ weight · value", words, _weights(seen), mixed)
-
-
-def _residual(seen: Following) -> Markup:
-    named = {"layer's input": seen.vector("input"), "attention's output": seen.vector("attention")}
-    named["their sum"] = seen.vector("input") + seen.vector("attention")
-    words = say(
-        "The outputs of all {heads} heads are joined, multiplied by one more matrix, and added to "
-        "the input: a [[residual]].",
-        heads=len(seen.heads),
+def _residual(focus: Focus) -> Opened:
+    before, found = focus.vector("input"), focus.vector("attention")
+    said = say(
+        "The findings of all {heads} heads are combined, and added to the vector that came in. "
+        "Nothing is replaced: this is a [[residual]] connection.",
+        heads=focus.model.anatomy.heads,
     )
-    return explained(f"x = x + heads·W{_bias(seen)}", words, strips(named))
-
-
-def _feed_forward(seen: Following) -> Markup:
-    words = "This network widens each token's vector and narrows it again, a token at a time. "
-    if seen.traced.side_by_side:
-        source, words = (
-            "input",
-            words + "In this model it reads the layer's input, as attention does.",
-        )
-    else:
-        source, words = "x", words + "It reads the residual sum, after a second norm."
-    return explained(
-        f"x = x + FF(norm({source}))",
-        say(words),
-        strips({"widened": seen.vector("hidden")}),
-        strips(
-            {"its output": seen.vector("feed-forward"), "layer's output": seen.vector("output")}
-        ),
+    numbers = strips({"came in": before, "+ from attention": found, "= goes on": before + found})
+    return Opened(
+        "Adding what was found", said, numbers, f"x = x + heads·W{_bias(focus)}", {"x": "BTD"}
     )
 
 
-# Each step's title, the symbols of its tensor's shape, and its view.
-_STEPS: dict[str, tuple[str, str, Callable[[Following], Markup]]] = {
-    "norm": ("Norm", "BTD", _norm),
-    "qkv": ("Q, K, V", "BHTd", _query_key_value),
-    "scores": ("Scores", "BHTT", _scores),
-    "mask": ("Mask", "BHTT", _mask),
-    "softmax": ("Softmax", "BHTT", _softmax),
-    "values": ("Weighted values", "BHTd", _weighted_values),
-    "residual": ("Residual", "BTD", _residual),
-    "feed": ("Feed-forward", "BTF", _feed_forward),
+def _second_norm(focus: Focus) -> Opened:
+    title = "A norm before feed-forward"
+    return normalised(focus, title, focus.vector("before norm 2"), focus.vector("norm 2"))
+
+
+def _feed_forward(focus: Focus) -> Opened:
+    anatomy = focus.model.anatomy
+    purpose = (
+        "This network sees one token at a time. It spreads the vector over {units:,} units, each "
+        "of which responds to some pattern, and then narrows it to {width:,} numbers again."
+    )
+    source = "x"
+    if focus.traced.side_by_side:
+        source = "input"
+        purpose += " In this model it reads the layer's input, side by side with attention."
+    said = say(purpose, units=anatomy.inner_width, width=anatomy.width)
+    numbers = (
+        strips({"the units": focus.vector("hidden")}),
+        strips({"its result": focus.vector("feed-forward")}),
+    )
+    return Opened(
+        "Feed-forward",
+        said,
+        numbers,
+        f"result = FF(norm({source}))",
+        {"units": "BTF", "result": "BTD"},
+    )
+
+
+def _output(focus: Focus) -> Opened:
+    last = focus.layer == focus.model.anatomy.layers - 1
+    said = say(
+        "The result is added too, by a second [[residual]] connection. The sum goes on to {next}.",
+        next="the final norm" if last else f"layer {focus.layer + 1}",
+    )
+    parts = {
+        "after attention": focus.vector("input") + focus.vector("attention"),
+        "+ from feed-forward": focus.vector("feed-forward"),
+        "= comes out": focus.vector("output"),
+    }
+    return Opened("Adding the result", said, strips(parts), "x = x + result", {"x": "BTD"})
+
+
+PARTS: dict[str, Callable[[Focus], Opened]] = {
+    "whole": _whole,
+    "norm": _norm,
+    "qkv": _query_key_value,
+    "mask": _mask,
+    "softmax": _softmax,
+    "values": _values,
+    "residual": _residual,
+    "second_norm": _second_norm,
+    "feed": _feed_forward,
+    "output": _output,
 }

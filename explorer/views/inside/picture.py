@@ -1,169 +1,101 @@
-"""The whole pass from left to right, with one token followed through it."""
-
-from dataclasses import dataclass
+"""The pass from left to right, with one stage opened in its place."""
 
 from markupsafe import Markup
 
-from core.inside import SPAN, Trace, span_around, trace
-from core.network.heads import Array, Heads
-from core.network.model import Model
-from explorer.figures.strips import SHOWN, ribbons, sprite, strip
-from explorer.runtime import jobs
-from explorer.session import state
-from explorer.ui.markup import NOTHING, chip, h, join, meter, pick_token, token
-from explorer.ui.words import chance, say, shape, verdict
+from core.inside import SPAN
+from explorer.ui import controls
+from explorer.ui.markup import h, join, pick_token, picture
+from explorer.ui.words import chance, named, say, verdict
+from explorer.views.flow import ends, lanes
+from explorer.views.flow.focus import Focus
+from explorer.views.inside import layer, stages
+from explorer.views.inside import settings as s
+from explorer.views.inside.block import block_diagram
+from explorer.views.inside.opened import shown
+from explorer.views.mask import settings as mask
 
-STAGES = "layer", "ids", "embed", "norm", "head", "probs"
-_GUESSES = 5
-
-
-@dataclass(frozen=True)
-class Following:
-    model: Model
-    traced: Trace
-    at: int
-    layer: int
-    head: int
-    stage: str
-
-    def vector(self, name: str) -> Array:
-        """The followed token's vector in the chosen layer."""
-        return self.traced.vector(name, self.at, self.layer)
-
-    @property
-    def heads(self) -> Heads:
-        return self.traced.heads[self.layer]
-
-    def guesses(self, count: int) -> list[tuple[int, str, float]]:
-        """The likeliest tokens after the followed one: id, label and probability."""
-        row, found = self.at - self.traced.positions.start, self.traced.guesses
-        pairs = zip(found.top_ids[row].tolist(), found.top_probs[row].tolist(), strict=True)
-        return [(id, self.model.vocabulary.label(id), prob) for id, prob in pairs][:count]
-
-    def opener(self, sets: dict[str, str], title: str, symbols: str, is_open: bool) -> Markup:
-        """A stage's button, with its tensor's shape in symbols and in numbers."""
-        anatomy = self.model.anatomy
-        sizes = {"B": 1, "T": len(self.traced.tokens), "D": anatomy.width, "V": anatomy.vocabulary}
-        sizes |= {"H": anatomy.heads, "F": anatomy.inner_width, "d": self.heads.keys.shape[-1]}
-        shapes = h("small", shape(*symbols), h("span", shape(*(sizes[s] for s in symbols))))
-        pressed = str(is_open).lower()
-        return h("button.opener", h("b", title), shapes, data_set=sets, aria_pressed=pressed)
+_FEW_UNITS = 12
 
 
-def follow(model: Model, text: str) -> Following:
-    length = len(model.vocabulary.tokenize(text))
-    at = state.number("at", length - 1, 0, length - 1)
-    return Following(
-        model,
-        jobs.compute(trace, model, text, span_around(at, length)),
-        at,
-        state.number("layer", 0, 0, model.anatomy.layers - 1),
-        state.number("head", 0, 0, model.anatomy.heads - 1),
-        state.choice("stage", STAGES),
-    )
-
-
-def flow(seen: Following) -> Markup:
-    traced, anatomy = seen.traced, seen.model.anatomy
-
-    stages = {
-        "ids": ("Ids", "BT"),
-        "embed": ("Token + position" if anatomy.learned_positions else "Token embedding", "BTD"),
-        "layer": (f"{anatomy.layers} layers", "BTD"),
-        "norm": ("Final norm", "BTD"),
-        "head": ("Output head", "BTV"),
-        "probs": ("Probabilities", "BTV"),
+def zoomed(focus: Focus, stage: str, opened: Markup) -> Markup:
+    """The lanes, with the `opened` stage set in just after its own stretch of them."""
+    guesses = [ends.Guess(label, prob) for _, label, prob in focus.guesses(focus.at)]
+    stretches = {
+        "ids": lanes.stretch(focus, "ids", lambda at: h("span", focus.traced.tokens.ids[at])),
+        "embed": lanes.vectors(focus, "input"),
+        "layer": join(lanes.ribbons(focus), lanes.feed_forward(focus, _FEW_UNITS)),
+        "norm": lanes.vectors(focus, "final"),
+        "head": lanes.vectors(focus, "logits"),
+        "probs": ends.guesses(focus, guesses[: ends.GUESSES]),
     }
-    heads = [h("div.opener.fixed", h("b", "Text"), h("small", "click a token"))]
-    heads += [seen.opener({"stage": s}, *stages[s], s == seen.stage) for s in stages]
-    shown: list[Array] = []
-    lanes = [_lane(seen, at, shown) for at in traced.positions]
-    guesses = (
-        meter(chip(label), prob, chance(prob), "gpt" if rank else "chosen")
-        for rank, (_, label, prob) in enumerate(seen.guesses(_GUESSES))
-    )
-    picker = NOTHING
-    if len(traced.tokens) > SPAN:
-        picker = pick_token(traced.tokens, "at", seen.at, "The token to follow", "one-line")
-    legend = h(
-        "p.caption",
-        f"A strip is a vector's first {SHOWN} numbers (logits: less their mean), ",
-        h("span.negative", "negative"),
-        " or ",
-        h("span.positive", "positive"),
-        ". ",
-        h("span.attended", "Bands"),
-        f" show what layer {seen.layer}, head {seen.head} reads of these tokens. Click a "
-        "heading to open it.",
-    )
-    picture = h(
-        "div.flow",
-        heads,
-        h("div.lanes", lanes, _attention(seen), style=sprite(shown)),
-        h("div.guesses", guesses),
-    )
-    return join(
-        picker,
-        h("div.scroll", picture, tabindex=0, role="group", aria_label="The whole pass"),
-        legend,
-    )
-
-
-def _lane(seen: Following, at: int, shown: list[Array]) -> Markup:
-    """One token's way through the pass. The vectors that it draws are added to `shown`."""
-    traced, followed = seen.traced, at == seen.at
-
-    def drawn(name: str, layer: int = 0) -> Markup:
-        values = traced.vector(name, at, layer)[:SHOWN]
-        shown.append(values - values.mean() if name == "logits" else values)
-        return strip(len(shown) - 1)
-
-    embeddings = [drawn("token")]
-    if seen.model.anatomy.learned_positions:
-        embeddings += [h("span.plus", "+"), drawn("position")]
-    layers = [
+    titles = {**s.STAGE.options, "layer": f"{focus.model.anatomy.layers} layers"}
+    sections = [
         h(
-            f"button.{'selected' * (followed and layer == seen.layer)}",
-            drawn("output", layer),
-            data_set={"at": at, "layer": layer, "stage": "layer"},
-            tabindex=-1,
-            aria_label=f"Layer {layer}",
+            "section.text",
+            h("header", h("p", "Click a token")),
+            h("div.course", lanes.words(focus, s.AT)),
         )
-        for layer in range(seen.model.anatomy.layers)
     ]
-    layers.insert(seen.layer, h("span.gap"))
-    return h(
-        f"div.lane.{'followed' * followed}",
-        h("div", token(traced.tokens, at, "selected" * followed, sets={"at": at})),
-        h("div", h("code", traced.tokens.ids[at])),
-        h("div", embeddings),
-        h("div.layers", layers),
-        h("div", drawn("final")),
-        h("div", drawn("logits")),
+    for name, stretch in stretches.items():
+        pressed = "true" if name == stage else "false"
+        opener = h("button.opener", titles[name], action=s.STAGE.to(name), aria_expanded=pressed)
+        course = h("div.course", stretch, action=s.STAGE.to(name))
+        sections.append(h(f"section.at-{name}", h("header", opener), course, data_key=name))
+        if name == stage:
+            sections.append(h("div.opened", opened, data_key=f"open {name}"))
+    return join(token_picker(focus), picture(lanes.flow(focus, "zoomed", sections)))
+
+
+def token_picker(focus: Focus, fewest: int = SPAN + 2) -> Markup | None:
+    """A way to reach any token of a text that has at least `fewest`."""
+    tokens = focus.traced.tokens
+    return pick_token(tokens, s.AT, focus.at, "one-line") if len(tokens) >= fewest else None
+
+
+def opened_stage(focus: Focus, stage: str, maths: bool) -> Markup:
+    return join(shown(focus, stages.STAGES[stage](focus), maths), _footer(maths))
+
+
+def opened_layer(focus: Focus, part: str, other: int, text: str, maths: bool) -> Markup:
+    """One `part` of the chosen layer. Of the scores, that for the `other` position is explained."""
+    anatomy = focus.model.anatomy
+    opened = layer.scores(focus, other) if part == "scores" else layer.PARTS[part](focus)
+    pickers = h(
+        "div.pickers",
+        say(s.LAYER.label),
+        ends.scrubber(s.LAYER, anatomy.layers, focus.layer, also=s.HEAD.to(focus.head)),
+        say(s.HEAD.label),
+        ends.scrubber(s.HEAD, anatomy.heads, focus.head, also=s.LAYER.to(focus.layer)),
     )
+    same_head = mask.LAYER.to(focus.layer) | mask.HEAD.to(focus.head) | mask.ROW.to(focus.at)
+    grid = mask.TEXT.to(text) | mask.STAGE.to("weights") | same_head
+    link = controls.link("mask", "This head's whole grid", grid, "onward")
+    diagram = block_diagram(focus.layer, part, focus.traced.side_by_side)
+    details = h("div", pickers, shown(focus, opened, maths), _footer(maths, link))
+    return h("div.one-layer", diagram, details)
 
 
-def _attention(seen: Following) -> Markup:
-    """The chosen head at work, in the gap that the lanes leave before its layer."""
-    weights = seen.heads.weights(seen.head, [seen.at])[0]
-    lanes = seen.traced.positions
-    slots = [h("span") for _ in range(seen.model.anatomy.layers)]
-    slots.insert(
-        seen.layer, h("span.gap", ribbons(weights[lanes.start : lanes.stop], seen.at - lanes.start))
+def _footer(maths: bool, link: Markup | None = None) -> Markup:
+    checked = "true" if maths else "false"
+    switch = h(
+        "button.switch",
+        s.MATHS.label,
+        action=s.MATHS.to(not maths),
+        role="switch",
+        aria_checked=checked,
     )
-    return h("div.layers.attending", slots)
+    return h("footer", switch, link)
 
 
-def summary(seen: Following) -> Markup:
-    ((_, label, prob),) = seen.guesses(1)
-    return verdict(
-        say(
-            "{token} becomes {width:,} numbers, passes {layers} layers, and ends as a guess for "
-            "the token after it: {guess}, at {share}.",
-            token=token(seen.traced.tokens, seen.at, "selected"),
-            width=seen.model.anatomy.width,
-            layers=seen.model.anatomy.layers,
-            guess=chip(label, "chosen"),
-            share=chance(prob),
-        )
+def finding(focus: Focus) -> Markup:
+    _, label, prob = focus.guesses(focus.at)[0]
+    sentence = say(
+        "{token} becomes {width:,} numbers, goes through {layers} [[layers]], and ends as a guess "
+        "for the token after it: {guess}, at {share}.",
+        token=named(focus.label),
+        width=focus.model.anatomy.width,
+        layers=focus.model.anatomy.layers,
+        guess=named(label, "chosen"),
+        share=chance(prob),
     )
+    return verdict(sentence)

@@ -1,101 +1,89 @@
-"""The stages before and after the layers, each opened to its values and its formula."""
+"""The stages before and after the layers, opened."""
 
 from collections.abc import Callable
 
-from markupsafe import Markup
-
-from core.network.heads import Array
-from explorer.figures.chart import chart
 from explorer.figures.bars import Bars, probability_bars
-from explorer.figures.vectors import vectors
-from explorer.ui.markup import chip, columns, h, strip, token
-from explorer.ui.words import say, signed
-from explorer.views.inside import Following
-
-_SHOWN = 6
-
-
-def explained(formula: str, words: Markup, *picture: Markup) -> Markup:
-    return columns([h("p.equation", formula), h("p", words)], list(picture), style="stage")
+from explorer.figures.chart import chart
+from explorer.ui.markup import chip, strip, token
+from explorer.ui.words import as_words, named, say, signed
+from explorer.views.flow.focus import Focus
+from explorer.views.inside.opened import Opened, normalised, strips
+from explorer.views.inside.settings import AT
 
 
-def strips(named: dict[str, Array]) -> Markup:
-    return chart(vectors(", ".join(named), named), f"strips-{len(named)}")
-
-
-def normalised(seen: Following, before: Array, after: Array) -> Markup:
-    picture = strips({"before the norm": before, "after the norm": after})
-    if seen.model.anatomy.norm == "RMSNorm":
-        words = "RMSNorm brings the vector to a standard size, then applies a learned scale γ."
-        return explained("x / √(mean(x²) + ε) · γ", say(words), picture)
-    words = "LayerNorm gives the vector a standard centre and size, then a learned scale and shift."
-    return explained("(x − mean) / √(variance + ε) · γ + β", say(words), picture)
-
-
-def _ids(seen: Following) -> Markup:
-    tokens = seen.traced.tokens
+def _ids(focus: Focus) -> Opened:
+    tokens, size = focus.traced.tokens, focus.model.vocabulary.size
     chips = (
-        token(tokens, at, "selected" * (at == seen.at), under=id, sets={"at": at})
+        token(tokens, at, "selected" if at == focus.at else "", under=id, action=AT.to(at))
         for at, id in enumerate(tokens.ids)
     )
-    size = seen.model.vocabulary.size
-    spare = seen.model.anatomy.vocabulary - size
-    words = say(
-        "Each [[token]] is looked up in a fixed list of {size:,}. Its id is its place there."
-        + " The model has room for {spare:,} more, which no text uses." * (spare > 0),
-        size=size,
-        spare=spare,
+    purpose = (
+        "The model works with numbers only. So the text is cut into [[tokens]], and each is looked "
+        "up in a fixed list of {size:,}. Its id is its place in that list. ␣ marks a space."
     )
-    return explained("ids = tokenizer(text)", words, strip(chips, "Token ids", "one-line"))
+    if spare := focus.model.anatomy.vocabulary - size:
+        purpose += " The model has room for {spare:,} more, which no text uses."
+    said = say(purpose, size=size, spare=spare)
+    return Opened(
+        "Tokens become ids", said, strip(chips, "Token ids"), "ids = tokenizer(text)", {"ids": "BT"}
+    )
 
 
-def _embedding(seen: Following) -> Markup:
-    traced, anatomy, at = seen.traced, seen.model.anatomy, seen.at
-    formula, named = f"x = E[{traced.tokens.ids[at]}]", {"token": traced.vector("token", at)}
-    words = "A learned [[embedding]] says what the token is. "
+def _embedding(focus: Focus) -> Opened:
+    traced, anatomy, at = focus.traced, focus.model.anatomy, focus.at
+    formula, parts = f"x = E[{traced.tokens.ids[at]}]", {"the token": traced.vector("token", at)}
+    purpose = "The id of {token} picks its [[embedding]], a list of {width:,} learned numbers. "
     if anatomy.learned_positions:
         formula += f" + P[{at}]"
-        words += "Another says where it stands, and the two are added."
-        named |= {
-            "position": traced.vector("position", at),
-            "their sum": traced.vector("input", at),
-        }
+        purpose += "A second list says where in the text it stands, and the two are added."
+        parts["its position"] = traced.vector("position", at)
+        parts["their sum"] = traced.vector("input", at)
+    elif anatomy.rotary:
+        purpose += "Its place in the text comes in later, in each layer, by a [[rotary]] turn."
     else:
-        words += "This model adds no position here."
-        words += " Its positions are [[rotary]]: they enter each layer at Q and K." * anatomy.rotary
-    return explained(formula, say(words), strips(named))
+        purpose += "This model adds nothing here for its place in the text."
+    said = say(purpose, token=named(focus.label), width=anatomy.width)
+    return Opened("Each id becomes a vector", said, strips(parts), formula, {"x": "BTD"})
 
 
-def _final_norm(seen: Following) -> Markup:
-    last = seen.traced.vector("output", seen.at, seen.model.anatomy.layers - 1)
-    return normalised(seen, last, seen.traced.vector("final", seen.at))
+def _final_norm(focus: Focus) -> Opened:
+    last = focus.traced.vector("output", focus.at, focus.model.anatomy.layers - 1)
+    return normalised(focus, "One last norm", last, focus.traced.vector("final", focus.at))
 
 
-def _head(seen: Following) -> Markup:
-    anatomy, logits = seen.model.anatomy, seen.traced.vector("logits", seen.at)
-    scored = (chip(label, under=signed(float(logits[id]))) for id, label, _ in seen.guesses(_SHOWN))
-    words = say(
-        "The vector is multiplied with one row for each token, giving {size:,} [[logits]]. These "
-        "are the highest." + " W is the embedding table, E, again: it is [[tied]]." * anatomy.tied,
-        size=anatomy.vocabulary,
+def _output_head(focus: Focus) -> Opened:
+    anatomy, logits = focus.model.anatomy, focus.traced.vector("logits", focus.at)
+    scored = (
+        chip(label, under=signed(float(logits[id]))) for id, label, _ in focus.guesses(focus.at)
     )
-    return explained("logits = x · Wᵀ", words, strip(scored, "The highest logits"))
-
-
-def _probabilities(seen: Following) -> Markup:
-    _, labels, probs = zip(*seen.guesses(_SHOWN), strict=True)
-    bars = Bars("probability", probs, ["chosen"] + ["gpt"] * (_SHOWN - 1))
-    picture = chart(probability_bars("The next token", labels, bars), "strips-3")
-    words = say(
-        "[[Softmax]] turns the [[logits]] into probabilities. Only gaps between logits matter."
+    purpose = (
+        "The finished vector is compared with one learned vector for each of the {size:,} tokens. "
+        "A better match gives a higher score, called a [[logit]]. These are the highest."
     )
-    return explained("p = softmax(logits)", words, picture)
+    if anatomy.tied:
+        purpose += " The learned vectors are the embeddings again: they are [[tied]]."
+    numbers = strip(scored, "The highest logits")
+    said = say(purpose, size=anatomy.vocabulary)
+    return Opened("Every token gets a score", said, numbers, "logits = x · Wᵀ", {"logits": "BTV"})
 
 
-OUTER: dict[str, Callable[[Following], Markup]] = {
+def _probabilities(focus: Focus) -> Opened:
+    _, labels, probs = zip(*focus.guesses(focus.at), strict=True)
+    bars = Bars("probability", probs, ["gpt"] * len(probs))
+    numbers = chart(probability_bars("The next token", as_words(labels), bars))
+    said = say(
+        "[[Softmax]] turns the scores into probabilities that add up to 100%. Only the gaps "
+        "between scores matter, so it is no harm if all of them are negative."
+    )
+    return Opened(
+        "Scores become probabilities", said, numbers, "probs = softmax(logits)", {"probs": "BTV"}
+    )
+
+
+STAGES: dict[str, Callable[[Focus], Opened]] = {
     "ids": _ids,
     "embed": _embedding,
     "norm": _final_norm,
-    "head": _head,
+    "head": _output_head,
     "probs": _probabilities,
 }
