@@ -79,9 +79,10 @@ def blank_a_word() -> None:
     blank, ending = chosen_blank(), here[s.RIGHT]
     if ending == s.SUGGESTED:
         ending = s.OTHER_ENDINGS.get((text, blank.at), "")
-    show(controls.toolbar(controls.control(s.RIGHT, ending, here.problem(s.RIGHT)), id="ending"))
+    show(controls.toolbar(controls.control(s.RIGHT, ending), id="ending"))
     tasks, answers = ask_both(blank, blanks.guesses_and_rank, ending)
-    show(picture(tasks), blanks.finding(answers), blanks.hints(blank, answers))
+    problem = controls.problem_note(here.problem(s.RIGHT))
+    show(problem, picture(tasks), blanks.finding(answers), blanks.hints(blank, answers))
 
 
 match here[s.PANEL]:

@@ -97,7 +97,7 @@ def mask_and_guesses(answer: Answer, top: float) -> Markup:
     ]
     title = f"{answer.model.title}'s mask"
     grid = mask_grid(title, labels[shown], filled.allowed[shown, shown], filled.guesser - first)
-    legend = say("Its [[mask]]: a row may read its blue cells")
+    legend = say("Its [[mask]]: what each token may read")
     return h("div.mask-and-guesses", chart(grid, "small-mask", above=legend), _guesses(answer, top))
 
 
@@ -155,16 +155,18 @@ def _real_word(answer: Answer) -> Markup:
 
 
 def top_guesses(answers: Sequence[Answer], *more: str) -> Markup:
-    sentences = [
-        say(
-            "{model} reads {side}, and guesses {top}.",
-            model=answer.model.title,
-            side="only the left" if answer.model.causal else "both sides",
-            top=named(answer.top),
-        )
-        for answer in answers
-    ]
-    return verdict(*sentences, *more) if answers else NOTHING
+    return verdict(*map(_top_guess, answers), *more) if answers else NOTHING
+
+
+def _top_guess(answer: Answer) -> Markup:
+    pieces = len(answer.filled.pieces)
+    if answer.model.causal:
+        template = "{model} reads only the left, and guesses {top}."
+    elif pieces == 1:
+        template = "{model} reads both sides, and guesses {top}."
+    else:
+        template = "{model} reads both sides, and guesses {top} for the first of {pieces} blanks."
+    return say(template, model=answer.model.title, top=named(answer.top), pieces=pieces)
 
 
 def finding(answers: Sequence[Answer]) -> Markup:
@@ -200,8 +202,8 @@ def _full_stop(blank: Blank, answer: Answer) -> Markup | None:
     if blank.text[blank.span[1] :].strip() or as_word(answer.top) not in tuple(".!?;:|"):
         return None
     reason = say(
-        "**Why {top}?** {model} sees that nothing follows the blank, and most texts that it "
-        "learned from end with a mark like this.",
+        "**Why {top}?** {model} sees that nothing follows the blank, and the texts that it "
+        "learned from usually end with punctuation.",
         top=named(answer.top),
         model=answer.model.title,
     )

@@ -41,9 +41,9 @@ EXAMPLES = (
     ),
     Example(
         "Your own blank",
-        "The ___ barked at the postman all morning.",
+        "All night we heard the ___ barking.",
         "Type ___ or [MASK] anywhere in a sentence to leave a blank there.",
-        BLANK.to(1),
+        BLANK.to(5),
     ),
 )
 TEXT = Sentence("text", BANK.text, "Type any text", examples=EXAMPLES)

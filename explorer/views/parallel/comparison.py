@@ -12,6 +12,8 @@ from explorer.ui.markup import h, join, stat
 from explorer.ui.words import as_word, say, signed, verdict
 from explorer.views.parallel.picture import Scored, position_in_words, prose, totals
 
+_MOST_ZEROS = 18
+
 
 @dataclass(frozen=True)
 class Compared:
@@ -62,7 +64,7 @@ def finding(first: Compared, second: Compared) -> Markup:
     if first.found.tokens.ids == second.found.tokens.ids:
         return verdict("The two texts are the same. Change a word in one of them.")
     likelier, other = sorted((first, second), key=lambda text: -text.log_probability)
-    whole = "As a whole, **the {which} text is likelier**, by a factor of about {factor}."
+    whole = "As a whole, **the {which} text is likelier**, {factor}."
     if likelier.found.loss <= other.found.loss:
         mean = (
             "It also has the lower [[loss]], or average surprise: {own:.2f} against {others:.2f}."
@@ -75,7 +77,7 @@ def finding(first: Compared, second: Compared) -> Markup:
                 "makes a whole text less likely."
             )
         else:
-            mean += "The loss is an average that leaves out how likely it is that a text starts so."
+            mean += "Unlike the whole, the loss takes the first token as given."
     factor = _factor(*times_likelier(likelier.log_probability, other.log_probability))
     return verdict(
         say(whole, which="first" if likelier is first else "second", factor=factor),
@@ -83,7 +85,9 @@ def finding(first: Compared, second: Compared) -> Markup:
     )
 
 
-def _factor(digits: float, zeros: int) -> Markup:
-    if zeros < 9:
-        return join(f"{round(digits, 2 if zeros == 0 else 1) * 10**zeros:,.9g}")
-    return join(f"{digits:.0f} with {zeros:,} zeros after it")
+def _factor(digits: float, zeros: int) -> str:
+    if zeros > _MOST_ZEROS:
+        return f"by a factor that is {zeros + 1:,} digits long"
+    if zeros == 0:
+        return f"by a factor of {digits:.2f}"
+    return f"by a factor of about {round(digits * 10) * 10 ** (zeros - 1):,}"

@@ -17,6 +17,7 @@ from explorer.ui.words import as_words, chance, count, named, ordinal, say, shap
 
 GUESSES = 5
 MOST_ROWS = 16  # a longer text reads better as prose
+_LARGE_TYPE_TOKENS = 100
 _DARKEST_SURPRISE = 12
 
 
@@ -39,7 +40,11 @@ class Scored:
         return self.at == len(self.found.ranks)
 
     def guesses(self, at: int) -> list[str]:
-        return [self.vocabulary.label(token) for token in self.found.top_ids[at, :GUESSES].tolist()]
+        """The top guesses. The real token has its label from the text, where no byte is alone."""
+        tokens = self.found.tokens
+        real = {} if at == len(self.found.ranks) else {tokens.ids[at + 1]: tokens.labels[at + 1]}
+        ids = self.found.top_ids[at, :GUESSES].tolist()
+        return [real.get(token) or self.vocabulary.label(token) for token in ids]
 
 
 def every_guess(scored: Scored) -> Markup:
@@ -97,7 +102,8 @@ def prose(scored: Scored) -> Markup:
             surprise = 0.0
     tag = "span.end.selected" if scored.at_the_end else "span.end"
     spans.append(h(tag, "?", action=scored.setting.to(len(pieces))))
-    text = strip([h("p", spans, dir="auto")], "The text, shaded by surprise", "running")
+    size = "running long" if len(spans) > _LARGE_TYPE_TOKENS else "running"
+    text = strip([h("p", spans, dir="auto")], "The text, shaded by surprise", size)
     return h("div.shaded-text", text, id=f"{scored.setting.name}-prose")
 
 

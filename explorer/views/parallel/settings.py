@@ -5,11 +5,11 @@ from explorer.session.settings import Choice, Example, Position, Sentence
 from explorer.ui.settings import tabs
 
 PANEL = tabs(
-    guesses="Every guess",
-    compare="Compare two texts",
+    guesses="Guesses",
+    compare="Two texts",
     passes="One pass or many",
-    shift="Shift the targets",
-    table="The numbers",
+    shift="The targets",
+    table="Table",
 )
 _COMPARING = PANEL, ["compare"]
 AT = Position("at", None, "Position")
@@ -48,7 +48,7 @@ EXAMPLES = (
         "storm broke the window, and a small wet penguin walked in. The keeper gave the penguin a "
         "cup of tea, and together they kept the lamp burning until the morning.",
         "The penguin is a surprise the first time. Click it when it comes again.",
-        PANEL.reset() | AT.to(26),
+        PANEL.reset() | AT.to(24),
     ),
     Example(
         "A repeated word",
