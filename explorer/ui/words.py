@@ -48,7 +48,8 @@ def as_words(labels: Sequence[str]) -> list[str]:
 def named(label: str, style: str = "") -> Markup:
     """A token inside one of our sentences: in bold, and in quotes unless it is a word."""
     word = as_word(label)
-    return h(f"b.named.{style}", h("bdi", word if word.isalnum() else f"“{word}”"))
+    isolated = h("bdi", word)  # quotes stay outside, or a Hebrew token would turn them round
+    return h(f"b.named.{style}", isolated if word.isalnum() else ["“", isolated, "”"])
 
 
 def verdict(*sentences: Any, id: str | None = None) -> Markup:
