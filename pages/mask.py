@@ -127,17 +127,18 @@ match here[s.PANEL]:
         way = breaking.WAYS[here[s.BREAK]]
         effect = here[s.EFFECT] if here[s.EFFECT] in way.effects else way.effects[0]
         show(breaking.choices(here[s.BREAK], effect))
-        model = models.model(here[way.side.model])
-        runs = attention_of(way.side), attention_of(way.side, way.mask)
+        side, model = way.side, models.model(here[way.side.model])
+        runs = (attention_of(side, mask) for mask in (None, way.mask))  # intact, then broken
         if effect == "leak":
-            show_swap_controls(way.side)
-            show(leak.result([leak_test(way.side, way.mask, way.state)]))
+            show_swap_controls(side)
+            show(leak.result([leak_test(side, way.mask, way.state)]))
         elif effect == "grid":
-            head = head_of(way.side, runs[1]) if way.side in sides else (0, 0)
             shares = [compute(Attention.future_share, one) for one in runs]
-            show(breaking.weights(way, model.title, runs[1], head, shares))
+            attention = attention_of(side, way.mask)
+            head = head_of(side, attention) if side in sides else (0, 0)
+            show(breaking.weights(way, model.title, attention, head, shares))
         else:
-            scorable(model, text)
+            scorable(model, text)  # refuses a text of one token, which has nothing to guess
             intact, broken = (compute(predict_from, model, one) for one in runs)
             show(breaking.cheating(way, model.title, intact, broken, model.vocabulary.label))
     case "code":

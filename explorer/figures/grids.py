@@ -22,7 +22,7 @@ from explorer.figures.chart import (
 from explorer.ui.words import signed
 
 MAX_CELLS = 80  # a side; a longer text is drawn in tiles
-MAX_LABELLED = 32  # a longer text has numbers along its sides
+_LABELLED = 32
 _CROSSED = 20
 _NUMBERED = 16
 _BLOCKED_TEXT = {"masked": "−∞", "weights": "0"}
@@ -35,19 +35,21 @@ def grid(
     values: Array,
     allowed: Array,
     mark_future: bool = False,
+    most_labels: int = _LABELLED,
 ) -> Figure:
     """A (query, key) grid at one stage: "rule", "scores", "masked" or "weights".
 
     Cells that are not `allowed` are drawn as blocked. Any scores that they hold still count for
     the colour scale, so that the other cells keep their colours when the mask falls.
     `mark_future` draws the edge of the later tokens, for a grid in which they are not blocked.
+    A text of more than `most_labels` tokens has numbers along its sides.
     """
     size = len(labels)
     tile = ceil(size / MAX_CELLS)
     cells = _largest_in_tiles(np.where(allowed, values, -np.inf), tile)
     blocked = np.isneginf(cells)
     low, high = (0.0, 1.0) if stage in ("rule", "weights") else _range(values[np.isfinite(values)])
-    gap = 3 if size <= 12 else 1 if size <= MAX_LABELLED else 0
+    gap = 3 if size <= 12 else 1 if size <= _LABELLED else 0
     place = {"x0": (tile - 1) / 2, "y0": (tile - 1) / 2, "dx": tile, "dy": tile}
     common = {"type": "heatmap", "xgap": gap, "ygap": gap, **place}
     legend = "weight" if stage == "weights" else "score"
@@ -72,7 +74,7 @@ def grid(
     if mark_future:
         traces.append(_edge_of_future(size))
 
-    named = size <= MAX_LABELLED
+    named = size <= most_labels
     font = 15 if size <= 12 else 13 if size <= 20 else 10
     room = round(room_for(labels) * font / 15) if named else 40
     ticks = token_ticks(labels, font) if named else {"tickformat": "d"}
@@ -104,7 +106,9 @@ def _flat(name: str) -> list[list[Any]]:
 
 
 def _scale(stage: str) -> list[list[Any]]:
-    return ramp("past") if stage == "weights" else [[n / 3, var(f"past-{n}")] for n in range(4)]
+    if stage == "weights":
+        return ramp("past")
+    return [[at, var(f"past-{n}")] for n, at in enumerate((0, 0.55, 0.92, 1))]
 
 
 def _largest_in_tiles(values: Array, tile: int) -> Array:
@@ -156,7 +160,7 @@ def _writing(stage: str, cells: Array, blocked: Array, strength: Array) -> list[
             "type": "scatter",
             "mode": "text",
             "x": (columns + shift).tolist(),
-            "y": rows.tolist(),
+            "y": (rows - shift / 2).tolist(),
             "text": texts,
             "textfont": {"size": font, "color": colour},
             "meta": widths,  # those of the figure at which this writing is shown
@@ -167,7 +171,7 @@ def _writing(stage: str, cells: Array, blocked: Array, strength: Array) -> list[
     if size > _NUMBERED:
         return [written(blocked, "×", red, font + 2)]
     numbers = [_number(stage, value) for value in cells[~blocked].tolist()]
-    dark = strength[~blocked] > (0.41 if stage == "weights" else 0.63)
+    dark = strength[~blocked] > (0.41 if stage == "weights" else 0.88)
     colours = [var("on-strong" if strong else "ink") for strong in dark]
     longest = max(len(unescape(number)) for number in numbers)
     roomy, tight = (160 + round(size * longest * points * 0.58) for points in (font, 11))
@@ -177,11 +181,11 @@ def _writing(stage: str, cells: Array, blocked: Array, strength: Array) -> list[
     ]
     if stage not in _BLOCKED_TEXT:
         return [*traces, written(blocked, "×", red, font + 2)]
-    wide = 160 + size * font * 4  # closer to its cross, a 0 would read as "times 0"
+    wide = 160 + size * font * 4  # with room for a value, the cross moves to the corner
     return [
         *traces,
         written(blocked, "×", red, font + 2, below=wide),
-        written(blocked, "×", red, font - 3, shift=-0.38, needs=wide),
+        written(blocked, "×", red, font - 2, shift=0.36, needs=wide),
         written(blocked, _BLOCKED_TEXT[stage], red, font, needs=wide),
     ]
 

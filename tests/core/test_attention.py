@@ -27,6 +27,19 @@ def test_the_three_stages(gpt):
     assert run.future_share() == 0
 
 
+def test_the_head_that_links_two_tokens_most(gpt):
+    run = core.attend(gpt, CAT)
+    weights = np.array(plain_pass(GPT2.name, CAT).attentions)[:, 0, :, 7, 1]
+    assert weights[run.strongest_head(7, 1)] == weights.max()
+    assert run.strongest_head(1, 7) is None
+
+
+def test_results_print_in_a_line(gpt):
+    assert repr(core.attend(gpt, ROBOT)) == "Attention(tokens=6, layers=12, heads=12)"
+    leak = leak_test(gpt, ROBOT, 5, "box")
+    assert repr(leak) == "Leak('␣ball' to '␣box': 0 of 5 earlier positions moved)"
+
+
 def test_thumbnails_of_a_long_text_keep_each_row_s_weight(gpt):
     thumbnails = core.attend(gpt, CAT * 5).thumbnails(12)
     assert thumbnails.shape == (12, 13, 12, 12)
@@ -97,6 +110,7 @@ def test_bad_arguments_are_named(gpt):
     for call, reason in (
         (lambda: run.weights(12, 0), "layer"),
         (lambda: run.weights(0, -1), "head"),
+        (lambda: run.strongest_head(6, 0), "position"),
         (lambda: core.attend(gpt, ROBOT, mask="sideways"), "mask"),
         (lambda: leak_test(gpt, ROBOT, 6, "box"), "position"),
         (lambda: leak_test(gpt, ROBOT, 5, ""), "Type a word"),

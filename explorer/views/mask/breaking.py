@@ -10,8 +10,8 @@ from core.attention import Attention
 from core.network.forward import Mask
 from core.predictions import Predictions
 from explorer.figures.chart import chart
-from explorer.figures.cheating import surprise_before_and_after
 from explorer.figures.grids import grid
+from explorer.figures.leaks import surprise_before_and_after
 from explorer.ui import controls
 from explorer.ui.markup import h, heading, join, picture
 from explorer.ui.words import as_word, hint, named, percent, say, verdict
@@ -50,16 +50,16 @@ def weights(
     name = f"{title}: {head_name(*head)}"
     drawn = grid(name, labels, "weights", broken.weights(*head), readable, mark_future=True)
     remark = h("small", f"{head_name(*head)}; later tokens are above the red line")
-    before, after = (percent(share) if share else "exactly 0" for share in shares)
+    before, after = (percent(share) if share else "none" for share in shares)
     finding = say(
-        "Over all heads, the share of [[attention]] that goes to later tokens was {before}. "
-        "Now it is **{after}**.",
+        "Over all heads, later tokens used to get {before} of the [[attention]]. "
+        "Now they get **{after}**.",
         before=before,
         after=after,
     )
     why = None
     if way.mask == "zero" and shares[1] > 0:
-        why = say("To [[softmax]], 0 is a score like any other. Only −∞ gets no share at all.")
+        why = say("To [[softmax]], 0 is a score like any other. It takes −∞ to block a token.")
     return join(
         picture(heading(title, remark, style=way.side.name), chart(drawn), style="broken"),
         verdict(finding, why),

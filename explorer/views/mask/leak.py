@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from core.leaks import Leak
 from core.text.tokens import Tokens
-from explorer.figures.bars import position_bars
 from explorer.figures.chart import chart
+from explorer.figures.leaks import distances
 from explorer.session.settings import Position
 from explorer.ui import controls
 from explorer.ui.markup import NOTHING, columns, h, heading, join, pick_token, picture
@@ -38,7 +38,8 @@ def result(halves: Sequence[Tested | Markup]) -> Markup:
     tests = [half for half in halves if isinstance(half, Tested)]
     drawn = (_bars(half) if isinstance(half, Tested) else half for half in halves)
     sentences = verdict(*map(_sentence, tests)) if tests else NOTHING
-    return join(picture(columns(*drawn), style="leaks"), sentences, map(_split_word_hint, tests))
+    bars = picture(columns(*drawn), style="" if len(halves) > 1 else "broken")
+    return join(bars, sentences, map(_split_word_hint, tests))
 
 
 def _bars(tested: Tested) -> Markup:
@@ -46,10 +47,10 @@ def _bars(tested: Tested) -> Markup:
     labels = [as_word(label) for label in leak.tokens.labels]
     old, new = labels[leak.position], as_word(leak.replacement.labels[0])
     labels[leak.position] = new
-    colours = ["ink" if at == leak.position else side.name for at in range(len(labels))]
-    name = f"How far each token's output moved in {title}, with “{new}” for “{old}”"
-    bars = position_bars(name, labels, leak.moved, colours, "distance moved")
-    remark = h("small", f"how far each token's output moved, with “{new}” for “{old}”")
+    colours = ["neutral" if at == leak.position else side.name for at in range(len(labels))]
+    name = f"How far each token's output moved in {title} when “{old}” became “{new}”"
+    bars = distances(name, labels, leak.moved, colours)
+    remark = h("small", f"how far each token's output moved when “{old}” became “{new}”")
     return join(heading(title, remark, style=side.name), chart(bars))
 
 
@@ -60,15 +61,16 @@ def _sentence(tested: Tested) -> Markup:
     elif leak.position == 0:
         template = "In {model}, nothing comes before {old}, so there is nowhere to leak to."
     elif leak.earlier_moved:
-        template = "**Information flows backward** in {model}: {moved:,} of {earlier} moved."
+        template = "**Information flows backward** in {model}: {moved} moved."
     else:
         template = "**Nothing leaks** in {model}: {earlier} moved by {most}."
+    earlier = f"the {count(leak.position, 'earlier token')}"
     return say(
         template,
         model=tested.title,
         old=named(leak.tokens.labels[leak.position]),
-        earlier=f"the {count(leak.position, 'earlier token')}",
-        moved=leak.earlier_moved,
+        earlier=earlier,
+        moved=f"{leak.earlier_moved:,} of {earlier}" if leak.position > 1 else earlier,
         most=small(float(leak.moved[: leak.position].max(initial=0))),
     )
 

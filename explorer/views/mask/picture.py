@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from core.attention import Attention
 from explorer.figures.chart import Figure, Pick, chart
-from explorer.figures.grids import MAX_LABELLED, grid
+from explorer.figures.grids import grid
 from explorer.figures.heads import overview
 from explorer.runtime.memo import remembered
 from explorer.session.action import Action
@@ -15,7 +15,7 @@ from explorer.ui import controls
 from explorer.ui.markup import columns, h, heading, join, picture
 from explorer.ui.words import as_word, caption, say
 from explorer.views.mask.audit import Audit, head_name
-from explorer.views.mask.row import arcs, whole_row
+from explorer.views.mask.row import MOST_WORDS, arcs, whole_row
 from explorer.views.mask.sentences import pair_sentence, row_sentence
 from explorer.views.mask.settings import STAGE, WHOLE_ROW
 
@@ -25,7 +25,7 @@ _ROWS_AHEAD = 16
 
 def row_switch(listed: bool) -> Markup:
     label = "Back to the grid" if listed else "Read the whole row"
-    return controls.button(label, WHOLE_ROW.to(not listed), "quiet")
+    return controls.button(label, WHOLE_ROW.to(not listed), "quiet row-switch")
 
 
 def grids(halves: Sequence[Audit | Markup], listed: bool) -> Markup:
@@ -34,7 +34,7 @@ def grids(halves: Sequence[Audit | Markup], listed: bool) -> Markup:
     If `listed`, the chosen row is written out in place of the grid.
     """
     if len(halves) == 1 and isinstance(audit := halves[0], Audit):
-        heads = [heading(say("Pick a [[head]]"), _heads_remark(audit)), _heads(audit)]
+        heads = [heading(h("span", say("Pick a [[head]]")), _heads_remark(audit)), _heads(audit)]
         return picture(columns(_reading(audit, listed), heads, style="with-heads"), style="audit")
 
     def half(audit: Audit) -> Markup:
@@ -42,7 +42,7 @@ def grids(halves: Sequence[Audit | Markup], listed: bool) -> Markup:
         return _reading(audit, listed) + heads
 
     drawn = (half(found) if isinstance(found, Audit) else found for found in halves)
-    return picture(columns(*drawn), style="audit")
+    return picture(columns(*drawn), style="audit two")
 
 
 def frames(audits: Sequence[Audit]) -> Iterator[tuple[Action, Markup]]:
@@ -97,7 +97,7 @@ def _reading(audit: Audit, listed: bool) -> Markup:
 
 def _outline_of_later_tokens(size: int) -> str:
     """The corners of the part of a grid on which a causal mask falls."""
-    if size > MAX_LABELLED:
+    if size > MOST_WORDS:
         return "0 0,100% 100%,100% 0"
     edges = [f"{at / size:.1%}" for at in range(size + 1)]
     steps = (f"{edges[at]} {edges[at - 1]},{edges[at]} {edges[at]}" for at in range(1, size + 1))
@@ -109,12 +109,14 @@ def _figure(audit: Audit, title: str) -> Figure:
     values, allowed = audit.cells()
     labels = [as_word(label) for label in audit.tokens.labels]
     mark_future = audit.stage == "scores" and audit.listing.causal
-    return grid(title, labels, audit.stage, values, allowed, mark_future)
+    return grid(title, labels, audit.stage, values, allowed, mark_future, MOST_WORDS)
 
 
 def _heads_remark(audit: Audit) -> Markup:
     sampled = len(audit.tokens) > _THUMBNAIL
-    return h("small", "a sample of each one's rows" if sampled else "each has a grid of its own")
+    return h(
+        "small", "with a sample of each head's rows" if sampled else "each head has its own grid"
+    )
 
 
 def _heads(audit: Audit) -> Markup:

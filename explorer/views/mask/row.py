@@ -6,12 +6,12 @@ import numpy as np
 from markupsafe import Markup
 
 from core.network.heads import Array
-from explorer.figures.grids import MAX_LABELLED
 from explorer.ui.markup import h, strip, token
 from explorer.ui.words import as_word, chance, signed
 from explorer.views.mask.audit import Audit
 from explorer.views.mask.settings import WHOLE_ROW
 
+MOST_WORDS = 24  # a longer text is not written along the sides of its grid
 _STRONGEST = 3  # of a long row, these and the reader's neighbours are shown
 # By the letters in a line of words. `mask.css` sets each kind on end below some width.
 _LENGTHS = {"short": 45, "medium": 75, "long": 140}
@@ -22,7 +22,7 @@ def arcs(audit: Audit) -> Markup:
     """A short text has each word above its column of the grid. A long one shows an excerpt."""
     values, allowed = audit.chosen_row()
     size = len(audit.tokens)
-    whole = size <= MAX_LABELLED
+    whole = size <= MOST_WORDS
     slots = [range(at, at + 1) for at in range(size)] if whole else _excerpt(audit, values, allowed)
     across = {slot[0]: (n + 0.5) / len(slots) for n, slot in enumerate(slots) if len(slot) == 1}
     start, strengths = across[audit.row], _strengths(audit.stage, values, allowed)
@@ -120,4 +120,4 @@ def _arc(start: float, end: float, farthest: float) -> str:
 
 def _loop(start: float) -> str:
     """The line from the reader to itself."""
-    return f"M{100 * start:.2f} 100c-5 -38 5 -38 0 0"
+    return f"M{100 * start:.2f} 100c-7 -52 7 -52 0 0"

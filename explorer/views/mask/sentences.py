@@ -25,7 +25,7 @@ def row_sentence(audit: Audit, brief: bool) -> Markup:
     everything = f"all {size:,} tokens" if size > 1 else "the only token"
     main, detail = _row_templates(audit, blocked)
     sentence = say(
-        f"In {{model}}, {main}" if brief else f"{main} {detail}",
+        f"In {{model}}, {main}" if brief else f"The token {main} {detail}",
         model=audit.listing.title,
         reader=named(labels[audit.row]),
         best="itself" if best == audit.row else named(labels[best], "past"),
@@ -43,11 +43,11 @@ def _row_templates(audit: Audit, blocked: int) -> tuple[str, str]:
     match audit.stage:
         case "rule":
             if blocked:
-                why = "The next token, {next}, is the answer that it must guess, so it is hidden."
+                why = "The next one, {next}, is the answer that it must guess, so it is hidden."
             elif audit.listing.causal:
                 why = "Nothing comes after it, so there is nothing to hide."
             else:
-                why = "BERT has no [[causal]] mask, so later tokens are open to it too."
+                why = "BERT has no [[causal]] mask, so every token may read in both directions."
             return "{reader} may read {some}.", why
         case "scores":
             main = "{reader} gives its highest [[score]], {score}, to {best}."
@@ -73,7 +73,7 @@ def pair_sentence(audit: Audit) -> Markup:
     values, allowed = audit.chosen_row()
     labels, later = audit.tokens.labels, audit.listing.causal and column > audit.row
     sentence = say(
-        _pair_template(audit.stage, bool(allowed[column]), later),
+        "In this cell, " + _pair_template(audit.stage, bool(allowed[column]), later),
         reader=named(labels[audit.row]),
         read="itself"
         if column == audit.row
