@@ -3,27 +3,30 @@
 import asyncio
 from contextlib import AsyncExitStack
 
+import pytest
+
+from benchmarks.harness import Server
 from benchmarks.student import Student
 from explorer.runtime.trainer import MAX_RUNNING
-from tests.explorer.test_class import run, server  # noqa: F401
+from tests.explorer.test_class import run
+
+LONGEST = {"view": "twins", "twins_trained": 3_000, "layers": 4, "width": 128, "context": 64}
 
 
-def test_training_is_bounded_and_ends_when_its_visitor_leaves(server):  # noqa: F811
-    async def crowd():
-        async with Student(server.port, "train", view="twins") as late:
+@pytest.mark.slow
+def test_training_is_bounded_and_ends_when_its_visitor_leaves():
+    async def crowd(port):
+        async with Student(port, "train", layers=1, width=8) as late:
             async with AsyncExitStack() as stack:
                 for _ in range(MAX_RUNNING):
-                    student = await stack.enter_async_context(
-                        Student(server.port, "train", view="twins", layers=4, width=128, context=64)
-                    )
-                    await student.act(do="start")
-                await late.act(do="start")
-                assert "Please wait" in late.html and "x-tick" not in late.html
-            for _ in range(20):
-                await asyncio.sleep(0.25)
-                await late.act(do="start")
-                if "x-tick" in late.html:
-                    return True
-        return False
+                    await stack.enter_async_context(Student(port, "train", **LONGEST))
+                await late.act(do={"step": ""})
+                assert "Please wait" in late.html and ">Step 0<" in late.html
+            async with asyncio.timeout(300):  # the others' runs would take far longer
+                while ">Step 1<" not in late.html:
+                    await asyncio.sleep(0.25)
+                    await late.act()
 
-    assert run(crowd())
+    with Server() as server:
+        run(crowd(server.port))
+    assert "Traceback" not in server.output, server.output

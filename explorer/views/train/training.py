@@ -147,8 +147,8 @@ def finding(progress: Progress) -> Markup:
         )
     else:
         template = (
-            "On [[held-out]] text its [[loss]] is **{held_out:.2f}**. That is no progress yet: blind "
-            "guessing scores {blind:.2f}."
+            "On [[held-out]] text its [[loss]] is **{held_out:.2f}**. That is no progress yet: "
+            "blind guessing scores {blind:.2f}."
         )
     return verdict(
         say(
