@@ -10,6 +10,7 @@ from markupsafe import Markup
 from explorer.session.action import Action
 from explorer.session.settings import Setting
 from explorer.ui.markup import h
+from explorer.ui.words import say
 
 SANS = '"Source Sans", sans-serif'
 MONO = '"Source Code Pro", monospace'
@@ -153,7 +154,7 @@ def chart(
         picking = {
             "data_pick": {
                 side: {"name": p.setting.name, "count": p.count, "at": p.at, "last": p.last}
-                | {"framed": p.framed}
+                | {"framed": p.framed, "label": say(p.setting.label).striptags()}
                 for side, p in picks.items()
             },
             "data_also": also and also.as_json(),

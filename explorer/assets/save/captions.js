@@ -1,6 +1,7 @@
 // The words that let a saved picture stand alone: its title, text, model, settings and verdict.
 import { element, isSeen } from "../elements.js";
 
+const TEXT_BOXES = ".sentence .sheet textarea";
 const LONGEST_TEXT = 360;
 const LONGEST_VALUE = 40;
 // Controls here choose the page, an example or the lesson's stop. They are not the picture's.
@@ -39,32 +40,43 @@ function* fields(address) {
     yield [setBy(button)[0]?.[0], button.parentElement.ariaLabel, button.textContent];
 }
 
-function* selections() {
+// A picture marks its own selection, so that is spelled out only if the visitor has moved it.
+function* selections(address) {
   for (const chip of own(".strip > .selected[data-action]"))
     yield [setBy(chip)[0]?.[0], chip.parentElement.ariaLabel, chip.firstChild.textContent];
   for (const stage of own("[data-pick]")) {
-    for (const { name, count, at, last } of Object.values(JSON.parse(stage.dataset.pick)))
-      yield [name, spoken(name), last && at === count - 1 ? last : at];
+    for (const { name, label, count, at, last } of Object.values(JSON.parse(stage.dataset.pick)))
+      if (address.has(name)) yield [name, label, last && at === count - 1 ? last : at];
   }
-  for (const chosen of own(".selected[data-action]"))
-    for (const [name, value] of setBy(chosen)) yield [name, spoken(name), value];
 }
 
 // A number or a word in the address, if a click on this screen could set it.
 function* linked(address) {
   for (const [name] of own("[data-action]:not(a)").flatMap(setBy))
-    yield [name, spoken(name), address.get(name)?.match(/^(\d+|[a-z-]+)$/)?.[0]];
+    yield [name, "", address.get(name)?.match(/^(\d+|[a-z-]+)$/)?.[0]];
 }
 
+// A page may offer models that this picture does not use. If it names some, those are the ones.
+function models(chosenHere) {
+  const offered = all("nav .picker > span").map(({ textContent }) => textContent);
+  const shown = own(".picture, .verdict").map(({ textContent }) => textContent);
+  const named = offered.filter((model) => shown.some((text) => text.includes(model)));
+  return named.length ? named.join(" and ") : (chosenHere ?? offered.join(" and "));
+}
+
+// A map from each label to its value.
 function settings() {
   const address = new URLSearchParams(location.search);
-  const found = new Map([...all(".sentence .sheet textarea").map(({ name }) => [name]), ["panel"]]);
-  for (const [name, label, value] of [...fields(address), ...selections(), ...linked(address)]) {
-    if (!found.has(name) && (value ?? "") !== "")
-      found.set(name, [label.trim(), shortened(`${value}`, LONGEST_VALUE)]);
+  const names = new Set(["panel", ...all(TEXT_BOXES).map(({ name }) => name)]);
+  const found = new Map([["Model"]]);
+  const stated = [...fields(address), ...selections(address), ...linked(address)];
+  for (const [name, label, value] of stated) {
+    if (names.has(name) || (value ?? "") === "") continue;
+    names.add(name);
+    const isTaken = found.get(label) !== undefined;
+    found.set((!isTaken && label?.trim()) || spoken(name), shortened(`${value}`, LONGEST_VALUE));
   }
-  const models = all("nav .picker > span").map(({ textContent }) => ["Model", textContent]);
-  return [...models, ...found.values()].filter(Boolean);
+  return found.set("Model", models(found.get("Model")));
 }
 
 // The text that the picture was made from, which may not be what is being typed.
@@ -81,17 +93,19 @@ function text(box) {
 }
 
 export const wholeText = () =>
-  all(".sentence .sheet textarea")
+  all(TEXT_BOXES)
     .map((box) => box.dataset.value)
     .join("\n");
 
 export function above() {
-  const listed = settings().map(([label, value]) =>
-    element("span", {}, `${label} `, element("b", {}, element("bdi", {}, value))),
-  );
+  const listed = [...settings()]
+    .filter(([, value]) => value)
+    .map(([label, value]) =>
+      element("span", {}, `${label}: `, element("b", {}, element("bdi", {}, value))),
+    );
   return [
     element("header", {}, element("h2", {}, title()), ...listed),
-    ...all(".sentence .sheet textarea").map(text),
+    ...all(TEXT_BOXES).map(text),
   ];
 }
 

@@ -10,7 +10,6 @@ const OWN = {
   opacity: "1",
   "clip-path": "none",
   mask: "none",
-  "vector-effect": "none",
   "unicode-bidi": "normal",
   "stop-color": "rgb(0, 0, 0)",
   "stop-opacity": "1",
@@ -18,6 +17,7 @@ const OWN = {
 const GEOMETRY =
   /^(id|d|[crdf]?[xy][12]?|r|width|height|points|offset|rotate|transform|viewBox|preserveAspectRatio|pathLength|textLength|lengthAdjust|startOffset|spreadMethod|orient|ref[XY]|marker(Width|Height)|\w+(Units|Transform))$/;
 const LEFT_OUT = "title, desc, style, script, foreignObject, animate, animateMotion, .hoverlayer";
+const MOST_POINTS = 200;
 const OPACITIES = { fill: "fill-opacity", stroke: "stroke-opacity", "stop-color": "stop-opacity" };
 
 function looks(style) {
@@ -33,6 +33,30 @@ function looks(style) {
     [found[name], found[opacity]] = [hex, `${+(found[opacity] * alpha).toFixed(3)}`];
   }
   return found;
+}
+
+function isStretched(node) {
+  const { a, d } = (node instanceof SVGGeometryElement && node.getScreenCTM()) || { a: 1, d: 1 };
+  return a !== 1 || d !== 1;
+}
+
+// A stroke that keeps its width in a stretched drawing would keep it on a slide too, however large
+// the figure is set there. So the shape is traced point by point, as it lies on screen.
+function traced(shape, attributes) {
+  const [toScreen, length] = [shape.getScreenCTM(), shape.getTotalLength()];
+  const { width, height } = shape.getBoundingClientRect();
+  const steps = Math.ceil(Math.min(width + height, MOST_POINTS)) || 1;
+  const points = Array.from({ length: steps + 1 }, (_, at) =>
+    shape.getPointAtLength((length * at) / steps),
+  );
+  const moves = points.map((point, at) => {
+    const last = points[at - 1];
+    const jumps = !last || Math.hypot(point.x - last.x, point.y - last.y) > (2 * length) / steps;
+    const { x, y } = point.matrixTransform(toScreen);
+    return `${jumps ? "M" : "L"}${x.toFixed(2)} ${y.toFixed(2)}`;
+  });
+  const transform = matrix(shape.parentNode.getScreenCTM().inverse());
+  return svg("path", { ...attributes, d: moves.join(""), transform });
 }
 
 function copy(node, inherited) {
@@ -59,6 +83,9 @@ function copy(node, inherited) {
     const [outer, own] = isMoved ? [node.parentNode.getScreenCTM(), node.getScreenCTM()] : [];
     if (own) attributes.transform = matrix(outer.inverse().multiply(own));
   }
+  const isStroked = look.stroke !== "none" && parseFloat(look["stroke-width"]) > 0;
+  if (isStroked && style.vectorEffect === "non-scaling-stroke" && isStretched(node))
+    return traced(node, attributes);
   if (node.matches("image")) attributes.style = "image-rendering:pixelated"; // a heatmap's cells
   const children = [...node.childNodes].map((child) => copy(child, look));
   if (node.matches("g") && !node.id && !children.some(Boolean)) return null;
