@@ -10,7 +10,7 @@ from explorer.figures.chart import Pick, chart
 from explorer.ui.hints import byte_hint, token_hints
 from explorer.ui.markup import h, join, stat
 from explorer.ui.words import as_word, say, signed, verdict
-from explorer.views.parallel.picture import Scored, position_in_words, prose, totals
+from explorer.views.parallel.picture import Scored, position_in_words, prose, readout, totals
 
 _MOST_ZEROS = 18
 
@@ -29,7 +29,7 @@ def half(text: Compared, both: list[Compared]) -> Markup:
     """One text's picture. Its bars are on the same scale as those of the other in `both`."""
     scored, found = text.scored, text.found
     if scored.as_prose:
-        drawn = prose(scored)
+        drawn = prose(scored) + readout(scored)
     else:
         size = len(found.ranks)
         tallest = max(float(c.found.surprises.max()) for c in both if not c.scored.as_prose)
@@ -48,7 +48,7 @@ def half(text: Compared, both: list[Compared]) -> Markup:
 
 def moving_parts(scored: Scored) -> Markup:
     """All that changes when another position is chosen."""
-    return join(prose(scored) if scored.as_prose else None, _position(scored))
+    return join(prose(scored) + readout(scored) if scored.as_prose else None, _position(scored))
 
 
 def _position(scored: Scored) -> Markup:
@@ -56,7 +56,7 @@ def _position(scored: Scored) -> Markup:
 
 
 def hints(both: list[Compared]) -> Markup:
-    guesses = [text.scored.guesses(text.scored.at)[0] for text in both]
+    guesses = [label for text in both for label in text.scored.guesses(text.scored.at)]
     return token_hints(*(text.found.tokens for text in both)) + byte_hint(guesses)
 
 

@@ -49,7 +49,7 @@ class Scored:
 
 def every_guess(scored: Scored) -> Markup:
     if scored.as_prose:
-        drawn = columns([_shading(), prose(scored)], _readout(scored), style="aside")
+        drawn = columns([_shading(), prose(scored)], readout(scored), style="aside")
     else:
         drawn = _rows(scored)
     return join(picture(drawn, totals(scored.found)), _finding(scored), _hints(scored))
@@ -58,7 +58,7 @@ def every_guess(scored: Scored) -> Markup:
 def moving_parts(scored: Scored) -> Markup:
     """All that changes when another position is chosen."""
     if scored.as_prose:
-        return join(prose(scored), _readout(scored), _finding(scored), _hints(scored))
+        return join(prose(scored), readout(scored), _finding(scored), _hints(scored))
     return _finding(scored)
 
 
@@ -107,19 +107,20 @@ def prose(scored: Scored) -> Markup:
     return h("div.shaded-text", text, id=f"{scored.setting.name}-prose")
 
 
-def _readout(scored: Scored) -> Markup:
+def readout(scored: Scored) -> Markup:
+    """The chosen position's top guesses, and the real token among them or below."""
     found, at = scored.found, scored.at
     labels, probs = scored.guesses(at), found.top_probs[at, :GUESSES].tolist()
     colours, texts = ["gpt-soft"] * GUESSES, [chance(prob) for prob in probs]
     if not scored.at_the_end:
-        row = min(int(found.ranks[at]) - 1, GUESSES)  # the real token, or else a row below them
+        row = min(int(found.ranks[at]) - 1, GUESSES)
         labels[row : row + 1] = [found.tokens.labels[at + 1]]
         probs[row : row + 1] = [float(found.probs[at])]
         colours[row : row + 1] = ["chosen"]
         texts[row : row + 1] = [f"{chance(probs[row])} ✓ real"]
     bars = Bars(f"The guesses after reading {count(at + 1, 'token')}", probs, colours, texts)
     figure = probability_bars("Guesses at this position", as_words(labels), bars)
-    return h("div.guess-bars", chart(figure), id="guess-bars")
+    return h("div.guess-bars", chart(figure), id=f"{scored.setting.name}-bars")
 
 
 def totals(found: Predictions, *others: Markup) -> Markup:

@@ -8,7 +8,7 @@ PANEL = tabs(
     guesses="Guesses",
     compare="Two texts",
     passes="One pass or many",
-    shift="The targets",
+    shift="Targets",
     table="Table",
 )
 _COMPARING = PANEL, ["compare"]
