@@ -48,7 +48,7 @@ document.addEventListener("input", ({ target: input, inputType }) => {
   fillMirrors();
   if (!isBox(input) || inputType === "insertFromPaste") return submit(input);
   clearTimeout(input.typing);
-  input.typing = setTimeout(submit, TYPING_PAUSE_MS, input);
+  input.typing = setTimeout(submit, Number(input.dataset.pause ?? TYPING_PAUSE_MS), input);
 });
 
 document.addEventListener("focusout", ({ target: input }) => {

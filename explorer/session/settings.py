@@ -65,6 +65,7 @@ class Text(Setting[str]):
     _: KW_ONLY
     limit: int = MAX_TEXT_CHARS
     placeholder: str | None = None
+    pause_ms: int | None = None  # a shorter wait after a keystroke, where the answer is cheap
 
     @property
     def expected(self) -> str:

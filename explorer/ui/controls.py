@@ -191,6 +191,7 @@ def _typed(setting: Text, value: str) -> dict[str, Any]:
         "name": setting.name,
         "data_value": value,
         "data_limit": setting.limit,
+        "data_pause": setting.pause_ms,
         "spellcheck": "false",
         "autocapitalize": "off",
     }

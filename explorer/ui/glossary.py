@@ -3,6 +3,9 @@
 GLOSSARY = {
     # Text
     "token": "A piece of text that the model reads as one unit: a word, part of a word, or a mark.",
+    "tokenizer": "The program that cuts a text into tokens, before the model sees any of it.",
+    "byte": "The unit that text is stored in. An English letter takes one, and others up to four.",
+    "merge": "A rule that joins two pieces into one. It was learned because the pair was common.",
     "vocabulary": "The fixed list of all the tokens that a model knows.",
     "context": "The largest number of tokens that the model can read at once.",
     "window": "The newest tokens of a text. The model reads these, and nothing before them.",
@@ -12,6 +15,7 @@ GLOSSARY = {
     "decoder-only": "Built like GPT: one stack of layers, in which no token reads a later one.",
     "vector": "A list of numbers. Inside the model, each token is one vector.",
     "embedding": "The vector that a token starts as. The model learned one for every token.",
+    "cosine": "How alike two vectors are: 1 if they point the same way, and 0 at a right angle.",
     "layer": "One round of work: attention, then feed-forward. A model repeats it many times.",
     "feed-forward": "The part of a layer that works on each token's vector by itself.",
     "residual": "Each step adds its result to the vector it was given, so nothing is thrown away.",
