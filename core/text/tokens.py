@@ -52,6 +52,7 @@ class Vocabulary:
         self.context = min(context, runs_up_to or context)
         self.limit = min(self.context, limit or context)
         self.size: int = len(tokenizer)  # the model's own tables may have spare rows
+        self.tokenizer = tokenizer  # it holds the chat template, if there is one
         self.mask_id: int | None = tokenizer.mask_token_id
         self._unknown = tokenizer.unk_token_id if tokenizer.unk_token != tokenizer.eos_token else -1
         self._backend = tokenizer.backend_tokenizer
