@@ -87,12 +87,14 @@ document.addEventListener("click", (event) => {
   press(button);
 });
 
-// <x-tick ms> asks for the page again after a while, as long as it is on the page.
+// <x-tick ms> asks for the page again after a while, as long as it is on the page. It lets the
+// last answer arrive whole, or a slow one would be cut short every time.
 customElements.define(
   "x-tick",
   class extends HTMLElement {
     connectedCallback() {
-      const ask = () => allAnswered() && enqueue({});
+      const { dataset } = document.documentElement;
+      const ask = () => allAnswered() && dataset.settled && enqueue({});
       this.timer = setInterval(ask, this.getAttribute("ms"));
     }
     disconnectedCallback() {

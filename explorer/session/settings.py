@@ -23,6 +23,7 @@ class Keep(Enum):
 
     LINK = auto()  # in the address, and in the browser tab's copy
     PRIVATE = auto()  # in the tab alone, though the view needs it: a link to it is incomplete
+    SHARE = auto()  # in the tab's copy, and in a link that Share makes; never in the address
     TAB = auto()  # in the tab alone
     NOWHERE = auto()
 

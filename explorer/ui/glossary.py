@@ -45,6 +45,13 @@ GLOSSARY = {
     "min-p": "Drops every token whose probability is less than this fraction of the top one's.",
     "repetition penalty": "Above 1, it lowers the score of every token that is already in the text.",
     "seed": "A number that fixes the luck. The same seed and settings give the same result.",
+    # Chat
+    "template": "The fixed pattern that turns the messages of a chat into one text.",
+    "role token": "A special token that marks where a message starts or ends.",
+    "system prompt": "Instructions that stand before the chat. The model reads them every time.",
+    "base model": "A model that has only learned to continue text, and not to hold a chat.",
+    "fine-tuned": "Trained further on chosen examples, such as chats with a helpful assistant.",
+    "hallucination": "An answer that reads like a fact, but that the model has made up.",
     # Training
     "training": "Showing the model real text, and nudging its parameters whenever it guesses badly.",
     "surprise": "How unlikely the model found the real next token: −ln(its probability).",

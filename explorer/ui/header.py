@@ -9,20 +9,19 @@ from explorer.ui import controls, models
 from explorer.ui.markup import h, join
 from explorer.ui.navigation import navigation, title
 from explorer.ui.settings import (
-    BERT_MODEL,
-    GPT_MODEL,
     PRESENTING,
     REFERENCE_TABS,
     REVEALED,
     SHARING,
+    ModelChoice,
 )
 from explorer.ui.share import share_panel
 
 
 def header(page: Page, lesson_button: Markup | None) -> Markup:
-    sharing = here()[SHARING]
+    sharing, declared = here()[SHARING], here().visit.declared[page.path].settings
     tools = (
-        [models.picker(m) for m in (GPT_MODEL, BERT_MODEL) if m.name in page.models],
+        [models.picker(m) for m in map(declared.get, page.models) if isinstance(m, ModelChoice)],
         lesson_button,
         controls.button("Share", SHARING.to(not sharing), "quiet"),
         controls.button("Present", PRESENTING.to(True) | REVEALED.reset(), "quiet present"),
