@@ -14,6 +14,7 @@ _HOMES = {
     "predict_all": "predictions",
     "log_probability": "predictions",
     "decode": "decoding",
+    "influence": "causes",
     "kv_cache_bytes": "kv_memory",
 }
 __all__ = list(_HOMES)

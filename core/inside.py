@@ -47,6 +47,16 @@ class Trace:
         """One head's attention from each traced position to every token: (position, token)."""
         return self.heads[layer].weights(head, list(self.positions))
 
+    def most_read(self, position: int, layer: int, head: int) -> tuple[int, float]:
+        """The position that one head reads most from `position`, and its weight.
+
+        Heads park spare weight on the first token, so that wins only if no other gets a tenth.
+        """
+        row = self.heads[layer].weights(head, [position])[0]
+        others = row[1:]
+        most = 1 + int(others.argmax()) if (others >= 0.1).any() else int(row.argmax())
+        return most, float(row[most])
+
     def weights_on(self, runs: Sequence[range], layer: int, head: int) -> Array:
         """The same weights, summed over each of these `runs` of tokens: (position, run)."""
         weights = self.weights(layer, head)

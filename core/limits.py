@@ -1,6 +1,7 @@
 """How much input is accepted. Anything larger is refused before any work is done on it."""
 
 from dataclasses import dataclass
+from math import inf
 from numbers import Integral, Real
 from typing import Any
 
@@ -20,7 +21,7 @@ class Range:
     """The numbers from `low` to `high`, both included. If `low` is an int, whole ones only."""
 
     low: float
-    high: float
+    high: float | None = None  # None: any finite number
 
     @property
     def whole(self) -> bool:
@@ -29,12 +30,14 @@ class Range:
 
     def __contains__(self, value: Any) -> bool:
         is_number = isinstance(value, Integral if self.whole else Real)
-        return bool(is_number and self.low <= value <= self.high)
+        if not (is_number and self.low <= value < inf):
+            return False
+        return self.high is None or bool(value <= self.high)
 
     def __str__(self) -> str:
-        if self.whole:
-            return f"a whole number from {self.low:,} to {self.high:,}"
-        return f"a number from {self.low:g} to {self.high:g}"
+        kind, form = ("a whole number", ",") if self.whole else ("a number", "g")
+        end = "up" if self.high is None else f"to {self.high:{form}}"
+        return f"{kind} from {self.low:{form}} {end}"
 
     def check(self, name: str, value: Any) -> None:
         """Raise an InputError that gives `name` and the range, unless `value` is in it."""

@@ -12,8 +12,8 @@ from core.results import short_repr
 from core.text.tokens import Ids
 
 RANGES = {
-    "temperature": Range(0.0, 100.0),
-    "top_k": Range(0, 10**6),
+    "temperature": Range(0.0),
+    "top_k": Range(0),
     "top_p": Range(0.0, 1.0),
     "seed": Range(0, MAX_SEED),
     "min_p": Range(0.0, 1.0),

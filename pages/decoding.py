@@ -5,6 +5,7 @@ from dataclasses import replace
 from markupsafe import Markup
 
 from core.branches import Path, ids_of, with_path
+from core.causes import influence_on, runs_for
 from core.decoding import spellings
 from core.decoding_checks import shrink_window, temperature_samples
 from core.sampling import Sampler
@@ -20,6 +21,7 @@ from explorer.ui.settings import GPT_MODEL
 from explorer.views.decoding import branches, experiments, sample
 from explorer.views.decoding import picture as view
 from explorer.views.decoding import settings as s
+from explorer.views.decoding.causes import causes
 from explorer.views.steps import in_the_box
 
 here = run.here()
@@ -107,6 +109,14 @@ match here[s.PANEL]:
         )
         show(bar, lookup, picture(dice), rest, window_note, token_hints(tokens))
         frames.offer(likely_next)
+    case "cause":
+        writing, word = writer.writing(steps(), sampler()), here[s.FOLLOWED]
+        bar = controls.toolbar(view.stepping(writing), forms.control(s.FOLLOWED), style="inline")
+        show(bar, in_the_box(s.TEXT, text, writing))
+        read = writing.context
+        token = spellings(model, read, word)[0].ids[0] if word else writing.draw.token_id
+        needs = compute(influence_on, model, read, token, runs_for(model, read.next.ids), slow=True)
+        show(causes(model.vocabulary, needs), window_note)
     case "branches":
         writing = writer.writing(steps(), sampler())
         logs = {branch: writer.log(branch) for branch in tree()}
@@ -118,7 +128,7 @@ match here[s.PANEL]:
         samples = compute(temperature_samples, model, text, base, chosen, 4, window, slow=True)
         show(experiments.temperatures(model.vocabulary, samples), window_note)
     case "window":
-        show(controls.toolbar(forms.control(s.FOLLOWED)))
+        show(controls.toolbar(forms.control(s.FOLLOWED), style="inline"))
         found = compute(shrink_window, model, text, here[s.FOLLOWED], slow=True)
         show(experiments.window(text, found))
     case "code":

@@ -3,9 +3,10 @@
 from markupsafe import Markup
 
 from core.branches import MAX_STEPS, Move, Path, ids_of
+from core.causes import probability_without
 from core.inside import Trace, logit_lens, record, span_around
 from core.sampling import Draw, Sampler
-from explorer.runtime.jobs import compute
+from explorer.runtime.jobs import QUICK_TOKENS, compute
 from explorer.session import run
 from explorer.ui import controls, forms, frames, models
 from explorer.ui.component import show
@@ -64,6 +65,12 @@ focus = Focus(model, traced, at, layer, head)
 lens = compute(logit_lens, model, traced, range(at, at + 1))
 draw = next_token(path, here[s.TEMPERATURE])
 
+deleted, (read, _) = None, traced.most_read(at, layer, head)
+if read < at < QUICK_TOKENS:  # it takes one more pass, which a long text would feel
+    top, so_far = focus.guesses(at, 1)[0][0], traced.tokens.ids[: at + 1]
+    (prob,) = compute(probability_without, model, so_far, top, (range(read, read + 1),))
+    deleted = sentences.Deleted(read, float(prob))
+
 
 def in_the_box(draw: Draw | None) -> Markup:
     written = plainly(model.vocabulary.prose(traced.tokens.ids)[len(prompt) :])
@@ -75,7 +82,7 @@ def at_each_temperature() -> frames.Frames:
     for temperature in s.TEMPERATURE.stops:
         then = next_token(path, temperature)
         parts = picture.outcomes(focus, then), picture.loop(focus, then), in_the_box(then)
-        told = sentences.finding(focus, then), controls.shown(s.TEMPERATURE, temperature)
+        told = sentences.finding(focus, then, deleted), controls.shown(s.TEMPERATURE, temperature)
         yield s.TEMPERATURE.to(temperature), join(parts, told)
 
 
@@ -83,8 +90,8 @@ onward = links(focus, text, path, here[s.TEMPERATURE])
 by_rule = (layer, head) == (telling_layer, telling_head)
 show(
     picture.whole_model(focus, lens, draw, onward, stepped=bool(path)),
-    sentences.finding(focus, draw),
-    sentences.footnote(focus, by_rule, ended=draw is None),
+    sentences.finding(focus, draw, deleted),
+    sentences.footnote(focus, by_rule, ended=draw is None, why=onward["why"][1]),
     token_hints(prompt),
     in_the_box(draw),
 )

@@ -57,6 +57,12 @@ def run(model: Model, ids: Sequence[int], this_pass: Pass | None = None) -> Tens
 
 
 @torch.inference_mode()
+def run_batch(model: Model, texts: Sequence[Sequence[int]]) -> Tensor:
+    """Run several sequences of token ids, all of one length: (sequence, position, width)."""
+    return _run(model, Pass(), input_ids=torch.tensor(texts, device=model.device))
+
+
+@torch.inference_mode()
 def step(model: Model, tokens: Sequence[int], this_pass: Pass) -> Tensor:
     """Run one new token for each sequence, and return their final vectors, (sequence, width).
 

@@ -55,8 +55,8 @@ def link(
     )
 
 
-def toolbar(*controls: Any, id: str | None = None) -> Markup:
-    return h("div.toolbar", *controls, id=id)
+def toolbar(*controls: Any, style: str = "", id: str | None = None) -> Markup:
+    return h(f"div.toolbar.{style}", *controls, id=id)
 
 
 def menu(label: Any, *items: Any, style: str = "") -> Markup:
@@ -105,7 +105,7 @@ def bare_select(
 
 
 def number_box(
-    setting: Setting[Any], value: float, low: float, high: float, problem: str | None = None
+    setting: Setting[Any], value: float, low: float, high: float | None, problem: str | None = None
 ) -> Markup:
     written = setting.write(value)
     box = h("input", type="number", name=setting.name, data_value=written, min=low, max=high)

@@ -5,16 +5,15 @@ import torch
 import core
 from core.branches import MAX_BRANCHES, Move, with_path
 from core.catalog import GPT2
-from core.decoding import advance, read
+from core.decoding import advance, read, spellings
 from core.decoding_checks import (
     fill_cache,
-    next_word,
     race_cache,
     shrink_window,
     temperature_samples,
 )
 from core.sampling import Sampler
-from tests.shared import CAT, FRANCE, PYTHIA, SMOL, load, plain, plain_pass, text_of
+from tests.shared import CAT, FRANCE, PYTHIA, SMOL, case, load, plain, plain_pass, text_of, tokenizer
 
 
 def oracle(ids):
@@ -31,7 +30,7 @@ def test_the_capital_of_france(gpt):
     assert gpt.vocabulary.text(first.next.order[:5].tolist()) == " the now a France Paris"
     top = first.next.probs[first.next.order[:5]]
     np.testing.assert_allclose(top, [0.0846, 0.0479, 0.0462, 0.0324, 0.0322], atol=1e-4)
-    assert first.next.rank(next_word(gpt, first.ids, "Paris").ids[0]) == 5
+    assert first.next.rank(spellings(gpt, first, "Paris")[0].ids[0]) == 5
     weights = torch.cat(plain_pass(GPT2.name, FRANCE + " the").attentions)[:, :, -1].mean(1)
     np.testing.assert_allclose(steps[1].context.attended, weights, atol=1e-5)
 
@@ -125,3 +124,16 @@ def test_bad_arguments_are_refused_at_the_call(gpt, bert):
     ):
         with pytest.raises(core.InputError):
             core.decode(model, FRANCE, **options)
+
+
+def test_a_repetition_penalty_writes_what_generate_does(gpt):
+    ids = tokenizer()(FRANCE, return_tensors="pt").input_ids
+    expected = plain().generate(ids, max_new_tokens=8, do_sample=False, repetition_penalty=1.05)
+    steps = core.decode(gpt, FRANCE, repetition_penalty=1.05)
+    assert [step.token_id for step in steps] == expected[0, ids.shape[1] :].tolist()
+
+
+def test_ordinary_prompts_do_not_share_one_freak_draw(gpt):
+    prompts = FRANCE, "Once upon a time, there was a", "My favourite food is", "The weather today"
+    drawn = [next(core.decode(gpt, prompt, temperature=1.0)).token_id for prompt in prompts]
+    assert len(set(drawn)) == len(prompts)

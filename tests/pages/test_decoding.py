@@ -120,6 +120,14 @@ def test_no_branch_is_recomputed(monkeypatch):
     assert student.text.count("whole branch") == 2 and "Of your 2 branches" in student.verdict
 
 
+def test_why_this_token():
+    student = visit("decoding").click("A language")
+    assert "Without Italy, Italian falls from 64.0% to 1.2%" in student.verdict
+    assert "goes to My, yet without that it still has 64.0%" in student.verdict
+    assert "What English needs" in student.act(s.FOLLOWED.to("English")).text
+    assert "at least two tokens" in visit("decoding", panel="cause", text="Hello").problems[0]
+
+
 def test_frames():
     assert_frames_equal_answers("decoding", steps="262", temperature=0.7, word="a")
 

@@ -47,9 +47,10 @@ def test_ribbons_run_only_from_earlier_to_later():
 def test_it_opens_on_a_telling_head_which_holds_still_while_tokens_are_clicked():
     student = visit("")
     assert "fluent gives 49.2% of its attention to Italy" in student.verdict
+    assert "Delete Italy, and the top guess, Italian, goes from 64.0% to 1.2%" in student.verdict
     assert student.texts(".scrubber .selected") == ["2", "11"]
     assert student.click("speaks").texts(".scrubber .selected") == ["2", "11"]
-    assert "Its lane ends in the guess Italian" in student.verdict
+    assert "Italian" in student.verdict
     assert student.act(student.root.all("footer .scrubber button")[3].action).address["head"] == "2"
     assert "to Tower" in visit("").click("A landmark").verdict
 

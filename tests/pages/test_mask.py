@@ -68,7 +68,9 @@ def test_the_stages_of_one_row():
 def test_an_example_opens_on_the_head_that_makes_its_point(name, label, reader, read):
     student = visit("mask", model=name).click(label)
     found = {key.removeprefix("bert_"): raw for key, raw in student.address.items()}
-    layer, head, row, column = (int(found.get(key, 0)) for key in ("layer", "head", "row", "column"))
+    layer, head, row, column = (
+        int(found.get(key, 0)) for key in ("layer", "head", "row", "column")
+    )
     weights = np.array(plain_pass(name, found["text"]).attentions)[:, 0, :, row, column]
     assert weights[layer, head] == pytest.approx(weights.max(), abs=1e-3)
     assert f"{reader} gives {read} " in student.texts(".pair")[0]

@@ -26,12 +26,23 @@ from explorer.views.decoding.settings import (
 )
 
 
+def stepping(writing: Writing) -> Markup:
+    return h("div.transport", _back_and_next(writing))
+
+
+def _back_and_next(writing: Writing) -> Markup:
+    back = button("Back", BACK(), key="ArrowLeft", enabled=bool(writing.path))
+    going = not writing.ended
+    return back + button(
+        "Next token", STEP(), "primary", key="ArrowRight", enabled=going, id="step"
+    )
+
+
 def transport(writing: Writing) -> Markup:
     going, begun = not writing.ended, bool(writing.path)
     return h(
         "div.transport",
-        button("Back", BACK(), key="ArrowLeft", enabled=begun),
-        button("Next token", STEP(), "primary", key="ArrowRight", enabled=going, id="step"),
+        _back_and_next(writing),
         player("Play", STEP(), id="play", key="Space", ms=600, enabled=going),
         player("Fast", STEP(FAST_STEPS), id="fast", key="f", ms=50, enabled=going),
         button("Roll again" if writing.sampler.temperature else "Roll dice", ROLL(), enabled=going),

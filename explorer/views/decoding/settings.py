@@ -30,6 +30,7 @@ FILTERS = TOP_K, TOP_P, MIN_P, PENALTY
 
 PANEL = tabs(
     write="Write",
+    cause="Why this token?",
     branches="Branches",
     temperatures="Three temperatures",
     window="Shrink the window",
@@ -61,6 +62,12 @@ EXAMPLES = (
         _WRITE | TEMPERATURE.to(0),
     ),
     Example(
+        "A language",
+        "My sister lives in Italy, so she speaks fluent",
+        "Which words does the guess need? Are they the ones that get the attention?",
+        PANEL.to("cause") | TEMPERATURE.to(0),
+    ),
+    Example(
         "A code word",
         "The code word is tiger. Keep it safe and tell nobody at all. Remember, the code word is",
         "The first sentence holds the answer. What happens when it no longer fits in the window?",
@@ -85,9 +92,9 @@ FOLLOWED = Text(
     "answer_word",
     "",
     "The word to follow",
-    placeholder="the top guess",
+    placeholder="the model's own guess",
     reset_by=(TEXT,),
-    used_if=(PANEL, ["window"]),
+    used_if=(PANEL, ["cause", "window"]),
 )
 
 STEP = Command("step", Number("count", 1, range=Range(1, FAST_STEPS)), cancelled_by=_NEW_START)

@@ -30,6 +30,7 @@ def links(focus: Focus, typed: str, path: Path, temperature: float) -> Links:
         # That page scores guesses against the real next token, which the last position lacks.
         "own": ("parallel", parallel.TEXT.to(text) | parallel.AT.to(max(0, min(at, last - 1)))),
         "next": ("decoding", writing),
+        "why": ("decoding", writing | decoding.PANEL.to("cause")),
     }
 
 
