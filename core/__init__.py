@@ -15,6 +15,7 @@ _HOMES = {
     "log_probability": "predictions",
     "decode": "decoding",
     "influence": "causes",
+    "chat_prompt": "chat",
     "kv_cache_bytes": "kv_memory",
 }
 __all__ = list(_HOMES)

@@ -12,6 +12,7 @@ class Listing:
     causal: bool
     download_bytes: int | None = None
     folder: str | None = None
+    base: "Listing | None" = None  # for a chat model: the one that it was fine-tuned from
 
     @property
     def source(self) -> str:
@@ -21,6 +22,8 @@ class Listing:
 
 GPT2 = Listing("openai-community/gpt2", "GPT-2 small", True, 549_465_338)
 BERT = Listing("google-bert/bert-base-uncased", "BERT-base", False, 440_920_544)
+SMOL = Listing("HuggingFaceTB/SmolLM2-135M", "SmolLM2-135M", True, 271_174_508)
+CHAT = Listing(f"{SMOL.name}-Instruct", "SmolLM2-135M-Instruct", True, 271_174_616, base=SMOL)
 
 CATALOG = {
     listing.name: listing
@@ -28,8 +31,8 @@ CATALOG = {
         GPT2,
         Listing("openai-community/gpt2-medium", "GPT-2 medium", True, 1_521_345_182),
         Listing("distilbert/distilgpt2", "DistilGPT2", True, 354_184_677),
-        Listing("HuggingFaceTB/SmolLM2-135M", "SmolLM2-135M", True, 271_174_508),
-        Listing("HuggingFaceTB/SmolLM2-135M-Instruct", "SmolLM2-135M-Instruct", True, 271_174_616),
+        SMOL,
+        CHAT,
         Listing("EleutherAI/pythia-70m", "Pythia-70m", True, 168_148_720),
         BERT,
         Listing("answerdotai/ModernBERT-base", "ModernBERT-base", False, 600_794_792),

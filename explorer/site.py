@@ -58,5 +58,6 @@ PAGES = {
             (),  # only its experiments run a model, and they show the picker
         ),
         Page("train", "Train", "Train your own", "How does a GPT learn, and can it cheat?", ()),
+        Page("chat", "Chat", "Chat", "How does a text continuer become an assistant?", ("chat",)),
     )
 }

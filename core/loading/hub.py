@@ -31,8 +31,11 @@ Progress = Callable[[int, int], None]
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 INDEX = "model.safetensors.index.json"  # names the files of weights that come in shards
+_TOKENIZER_CONFIG = "tokenizer_config.json"
+_CHAT_TEMPLATE = "chat_template.jinja"  # older models keep it in the tokenizer's config
 _OPTIONAL = (
-    "tokenizer_config.json",
+    _TOKENIZER_CONFIG,
+    _CHAT_TEMPLATE,
     "special_tokens_map.json",
     "added_tokens.json",
     "generation_config.json",
@@ -101,6 +104,15 @@ def is_downloaded(source: str) -> bool:
         return index is not None and all(_local(source, name) for name in _shards(source, index))
     except ModelError:
         return False
+
+
+def has_chat_template(source: str) -> bool:
+    """Whether the model's files on this machine hold a chat template. It makes no request."""
+    config = _local(source, _TOKENIZER_CONFIG)
+    with suppress(ValueError, AttributeError):  # loading the model will say that it is damaged
+        if config and json.loads(config.read_bytes()).get("chat_template"):
+            return True
+    return _local(source, _CHAT_TEMPLATE) is not None
 
 
 def download_bytes(source: str) -> int:

@@ -31,6 +31,22 @@ function submit(input, value = input.value) {
   act({ set: { [input.name]: sent } }, { pause: DRAG_PAUSE_MS });
 }
 
+// A box with `data-command` holds a draft. Only Enter or its button hands that to the command.
+function send(input) {
+  const { name, value, dataset } = input;
+  if (!value.trim()) return;
+  clearTimeout(input.typing);
+  input.typing = null;
+  input.value = dataset.value = "";
+  input.closest(".view").html = null;
+  act({ set: { [name]: null }, do: { [dataset.command]: value.toWellFormed() } });
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest?.("[data-sends]");
+  if (button) send(document.getElementById(button.dataset.sends));
+});
+
 // A box takes seconds to lay out megabytes, so these never go in. The clipboard still has them.
 document.addEventListener("beforeinput", (event) => {
   const { target: input, data } = event;
@@ -61,5 +77,5 @@ document.addEventListener("keydown", (event) => {
   const { target: input, key, shiftKey, isComposing } = event;
   if (key !== "Enter" || shiftKey || isComposing || !isOurs(input) || input.rows > 1) return;
   event.preventDefault();
-  submit(input);
+  (input.dataset.command ? send : submit)(input);
 });

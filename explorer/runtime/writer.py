@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from core.branches import MAX_STEPS, Entry, Move, Path, ids_of
+from core.chat import extend
 from core.decoding import Context, advance, read
 from core.network.model import Model
 from core.sampling import Draw, Sampler
@@ -120,3 +121,26 @@ class Writer:
     def _step(self, context: Context, written: Ids) -> Job:
         rank = jobs.rank_for(self.window if len(context.ids) >= self.window else 1)
         return Job(advance, (self.model,), rank, (self, written), item=(context, written[-1]))
+
+
+def after_reading(model: Model, ids: Ids) -> Context:
+    """The model after `ids`, which fit its context, carrying on from their longest cached start."""
+
+    def key(length: int) -> tuple[object, ...]:
+        return after_reading, model, ids[:length]
+
+    # With under half of the text cached, one pass over all of it is quicker.
+    for known in range(len(ids), (len(ids) - 1) // 2, -1):
+        context: Context = MEMO.get(key(known))
+        if context is not MISSING:
+            break
+    else:
+        known = 0
+    new, rank = ids[known:], jobs.rank_for(len(ids) - known)
+    if not known:
+        context = jobs.fetch(Job(read, (model, ids), rank, key(len(ids))))
+    elif len(new) == 1:
+        context = jobs.fetch(Job(advance, (model,), rank, key(len(ids)), item=(context, new[0])))
+    elif new:
+        context = jobs.fetch(Job(extend, (model, context, new), rank, key(len(ids))))
+    return context

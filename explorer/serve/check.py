@@ -26,7 +26,10 @@ def check() -> bool:
         )
     for title, (page, settings) in visits.items() if not problems else ():
         _progress(title)
-        problems += [f"{title}: {problem}" for problem in Visitor(page, settings).problems]
+        found = Visitor(page, settings).problems
+        if not settings:  # a page may ask before it downloads a model that no lesson needs
+            found = [problem for problem in found if "is not on this server yet" not in problem]
+        problems += [f"{title}: {problem}" for problem in found]
     _progress("")
     if problems:
         print("\nNot ready:", *dict.fromkeys(problems), sep="\n  ")

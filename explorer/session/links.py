@@ -34,6 +34,13 @@ def settings(visit: Visit, page: str) -> Address:
     return {s.name: s.write(value) for s, value in values.items() if carries(visit, page, s)}
 
 
+def for_sharing(visit: Visit, page: str) -> Address:
+    """What only a link from Share holds, on top of `settings`."""
+    values = dict(visit.pages[page])
+    kept = (s for s in values if s.keep is Keep.SHARE and _in_use(visit, page, s))
+    return {s.name: s.write(values[s]) for s in kept}
+
+
 def fits(address: Address) -> bool:
     return len(query(address)) <= MAX_LINK_CHARS
 

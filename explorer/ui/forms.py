@@ -1,14 +1,17 @@
-"""Controls that show the visitor's current values. Pages call these; views are handed the result."""
+"""Controls that show the visitor's current values. Pages call these, and views do not."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from markupsafe import Markup
 
+from core.chat import in_template, is_for_chat
+from core.errors import InputError
 from explorer.session.run import here
 from explorer.session.settings import Number, Sentence, Setting
-from explorer.ui import controls
-from explorer.ui.markup import join
+from explorer.ui import controls, models
+from explorer.ui.markup import h, join
+from explorer.ui.settings import GPT_MODEL
 from explorer.ui.words import say
 
 
@@ -19,7 +22,24 @@ def control(*settings: Setting[Any]) -> Markup:
 
 def sentence(setting: Sentence, *beside: Any) -> Markup:
     """The text box with its examples, and other controls `beside` it."""
-    return controls.sentence(setting, here()[setting], *beside, problem=here().problem(setting))
+    box = controls.sentence(setting, here()[setting], *beside, problem=here().problem(setting))
+    return join(box, _template_offer(setting) if setting.travels else None)
+
+
+def _template_offer(setting: Sentence) -> Markup | None:
+    """For a chat model that is given bare text: a button that puts the text in its template."""
+    listing, text = here()[GPT_MODEL], here()[setting]
+    if not (text.strip() and is_for_chat(listing)):
+        return None
+    try:
+        templated = in_template(models.vocabulary(listing), text)
+    except InputError:  # the page says why, when it asks for the model
+        return None
+    if templated == text:
+        return None
+    remark = say("This is a chat model. It expects a message inside its [[template]].")
+    button = controls.button("Use the template", setting.to(templated), "small")
+    return h("p.hint.offer", remark, " ", button)
 
 
 def values(settings: Iterable[Setting[Any]]) -> dict[str, Any]:

@@ -18,7 +18,8 @@ MAX_QR_CHARS = 1_000  # a denser code cannot be read from a projector
 
 
 def share_panel() -> Markup:
-    settings = links.settings(here().visit, here().page)
+    visit, page = here().visit, here().page
+    settings = links.settings(visit, page) | links.for_sharing(visit, page)
     settings.pop(PRESENTING.name, None)
     if links.fits(settings):
         body = _link_and_code(_page_url() + links.query(settings))
@@ -56,6 +57,8 @@ def _link_and_code(link: str) -> Markup:
         remarks.append("It opens on this computer only. To serve a class, start with --host.")
     if links.holds_private_text(here().visit, here().page):
         remarks.append("The text that you uploaded or pasted is not in the link.")
+    if links.for_sharing(here().visit, here().page):
+        remarks.append("Anyone who has this link can read the conversation.")
     return join(
         qr,
         h("input", type="text", readonly=True, data_value=link, aria_label="Link", id="link"),

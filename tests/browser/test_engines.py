@@ -50,6 +50,7 @@ STEPS = {
         ("click", "The twins: mask or no mask", "One step"),
         ("click", "One step", "Step 1"),
     ],
+    "chat": [("click", "Why it works", "become an assistant")],
 }
 SAYS = "(words) => document.querySelector('main').textContent.includes(words)"
 

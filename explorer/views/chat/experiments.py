@@ -1,0 +1,136 @@
+"""Two experiments: what makes an assistant, and what it says about things that do not exist."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from core.chat import Answer
+from core.network.model import Model
+from explorer.ui.markup import h, join, picture
+from explorer.ui.words import caption, chance, count, hint, named, say, verdict
+from explorer.views.chat.text import running
+
+STEPS = 32  # the longest answer
+ROLLS = 4
+TEMPERATURE = 0.7
+_DARKEST_DOUBT = 0.9
+
+
+def _cell(model: Model, answer: Answer) -> Markup:
+    text = running(model.vocabulary, answer.ids)
+    if not answer.ended:
+        outcome = f"It had not stopped after {count(len(answer.ids), 'token')}."
+    elif len(answer.ids) == 1:
+        outcome = "It wrote its end token at once."
+    else:
+        outcome = f"It stopped by itself after {count(len(answer.ids), 'token')}."
+    words = h("p.prose", h("b", text), dir="auto", tabindex=0)
+    return h("div.cell", words, h("p.caption", outcome))
+
+
+def pair(model: Model, answers: Sequence[Answer]) -> Markup:
+    """One model's row: its answer to the bare text, and to the template."""
+    return join(_cell(model, answer) for answer in answers)
+
+
+def four(base: Any, tuned: Markup, titles: Sequence[str], answers: Sequence[Answer]) -> Markup:
+    """`base` and `tuned` are the two rows, and `answers` those of the fine-tuned model."""
+    bare, templated = (count(len(answer.prompt), "token") for answer in answers)
+    grid = h(
+        "div.four",
+        h("span"),
+        h("h2", "As bare text", h("small", bare)),
+        h("h2", h("span", say("In the chat [[template]]")), h("small", templated)),
+        h("h2.side", h("span", say("[[Base model]]")), h("small", titles[0])),
+        base,
+        h("h2.side", h("span", say("[[Fine-tuned]]")), h("small", titles[1])),
+        tuned,
+    )
+    return picture(grid, style="chat")
+
+
+def no_base(title: str) -> Markup:
+    return h("div.message", h("p", f"This server does not know which model {title} came from."))
+
+
+def four_finding(base: Sequence[Answer], tuned: Sequence[Answer]) -> Markup:
+    names = [
+        f"the {model} model {way}"
+        for model, answers in (("base", base), ("fine-tuned", tuned))
+        for way, answer in zip(("on bare text", "in the template"), answers, strict=False)
+        if answer.ended and len(answer.ids) > 1
+    ]
+    total = len(base) + len(tuned)
+    if not names:
+        found = f"None of the {total} wrote something and then stopped within {STEPS} tokens."
+    elif len(names) == total:
+        found = f"All {total} wrote something and then stopped by themselves."
+    else:
+        found = f"Only {' and '.join(names)} wrote something and then stopped by "
+        found += "itself." if len(names) == 1 else "themselves."
+    if tuned[0].ended and len(tuned[0].ids) == 1:
+        why = hint(
+            "**Why nothing at all?** In the chats that it was fine-tuned on, an end token follows "
+            "every message. The reply comes only after the [[role tokens]] that the template adds."
+        )
+    else:
+        why = hint("Each answer takes the top guess at every step, so no luck is involved.")
+    return join(verdict(found), why)
+
+
+def _rolled(model: Model, number: int, answer: Answer) -> Markup:
+    pieces = zip(model.vocabulary.prose(answer.ids), answer.probs, strict=True)
+    tokens = (
+        h(
+            "span.rated",
+            h("bdi", piece.replace("\n", "↵")),
+            h("small", "<1" if p < 0.01 else ">99" if p > 0.99 else f"{100 * p:.0f}"),
+            style=f"--shade:{(1 - p) * _DARKEST_DOUBT:.2f}",
+        )
+        for piece, p in pieces
+    )
+    cut = None if answer.ended else h("span.more", "…")
+    return h("div.roll", h("b", f"Roll {number}"), h("p", tokens, cut, dir="auto"))
+
+
+def rolls(model: Model, answers: Sequence[Answer]) -> Markup:
+    rows = (_rolled(model, number, answer) for number, answer in enumerate(answers, 1))
+    listed = h("div.rolls.scroll", rows, tabindex=0, role="group", aria_label="The rolled answers")
+    return picture(listed, key(), style="chat")
+
+
+def key() -> Markup:
+    return caption(
+        "Each roll is at [[temperature]] {t}. Under each [[token]] is the model's probability for "
+        "it, in percent. Darker is less likely.",
+        t=TEMPERATURE,
+    )
+
+
+def rolls_finding(model: Model, answers: Sequence[Answer]) -> Markup:
+    different, parameters = len({answer.ids for answer in answers}), model.anatomy.parameters
+    p, answer, at = min(
+        ((p, answer, at) for answer in answers for at, p in enumerate(answer.probs)),
+        key=lambda found: found[0],
+    )
+    sentence = say(
+        "All {n} rolls gave the same answer."
+        if different == 1
+        else "{n} rolls gave **{different} different texts**.",
+        n=len(answers),
+        different=different,
+    )
+    least = say(
+        "The least likely token written was {token}, at {share}.",
+        token=named(model.vocabulary.spell(answer.ids).labels[at]),
+        share=chance(p),
+    )
+    size = "**This model is tiny**, with" if parameters < 10**9 else "This model has"
+    caution = hint(
+        size + " {millions} million [[parameters]]. Large chatbots know far more, but they "
+        "make things up too. A probability says how well a token fits the text, not "
+        "whether it is true.",
+        millions=f"{parameters / 1e6:,.3g}" if parameters < 10**9 else f"{parameters / 1e6:,.0f}",
+    )
+    return join(verdict(sentence, least), caution)
