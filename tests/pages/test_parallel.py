@@ -60,6 +60,9 @@ def test_prose_shows_whole_characters_in_its_own_direction():
     (prose,) = student.root.all(".running p")
     assert prose.text == HEBREW + "?" and prose.attributes["dir"] == "auto"
     assert "learned mostly English" in student.text
+    student.act(s.TEXT.to("مرحبا بالعالم"))  # Safari joins letters only within one element
+    assert [*filter(None, student.texts(".running p span"))] == ["مرحبا", "بالعالم", "?"]
+    assert student.texts(".outlined") == ["مرحبا"]
     assert "pieces of a character" in student.act(s.TEXT.to(AWKWARD["emoji"])).text
     assert not student.act(s.TEXT.reset()).texts(".hint")
 
@@ -117,4 +120,4 @@ def test_frames_equal_answers():
 
 @pytest.mark.slow
 def test_a_text_may_fill_the_context():
-    assert visit("parallel", panel="compare", model=PYTHIA, text=text_of(2048)).problems == []
+    assert visit("parallel", model=PYTHIA, text=text_of(2048)).problems == []

@@ -98,6 +98,8 @@ def mask_and_guesses(answer: Answer, top: float) -> Markup:
     title = f"{answer.model.title}'s mask"
     grid = mask_grid(title, labels[shown], filled.allowed[shown, shown], filled.guesser - first)
     legend = say("Its [[mask]]: what each token may read")
+    if size < len(filled.tokens):
+        legend = say("Its [[mask]], near the blank")
     return h("div.mask-and-guesses", chart(grid, "small-mask", above=legend), _guesses(answer, top))
 
 
@@ -115,7 +117,7 @@ def _guesses(answer: Answer, top: float) -> Markup:
     """The top guesses and the real word, for the text as written and for any other ending."""
     model, filled = answer.model, answer.filled
     if answer.changed is None:
-        versions = {"Its guesses for the blank": filled}
+        versions = {"Its guesses": filled}
         ids = filled.top(SHOWN)
     else:
         versions = {"As written": filled, "With the other ending": answer.changed}

@@ -59,7 +59,7 @@ _ROWS: dict[str, tuple[Callable[[Model], object], str]] = {
         "A writer must not read what it has yet to write.",
     ),
     "Trained to guess": (
-        lambda m: "the next token" if m.causal else "the tokens behind blanks",
+        lambda m: "the next token" if m.causal else "hidden tokens",
         "The task decides which mask is needed.",
     ),
     "Cross-attention": (
@@ -72,7 +72,7 @@ _ROWS: dict[str, tuple[Callable[[Model], object], str]] = {
     "Feed-forward width": (_feed_forward, "Either model could be given the other's design."),
     "Vocabulary": (
         lambda m: f"{m.anatomy.vocabulary:,} {m.vocabulary.scheme}",
-        "Each list of tokens was built from a different body of text.",
+        "Each list of tokens was built from its own text.",
     ),
     "Context": (
         lambda m: f"{m.vocabulary.full_context:,} tokens",

@@ -42,7 +42,7 @@ def one_or_many(vocabulary: Vocabulary, found: PrefixCheck) -> Markup:
         which="token" if size < MAX_PREFIXES else f"of its first {MAX_PREFIXES} tokens",
     )
     figure = _both_ways(vocabulary, found) if size <= MOST_ROWS else _gaps(found)
-    drawn = picture(intro, chart(figure, "passes"), figures)
+    drawn = picture(intro, h("div.passes", chart(figure), style=f"--count:{size}"), figures)
     return join(drawn, verdict(say(finding, gap=small(gap), size=size)))
 
 

@@ -1,6 +1,8 @@
 """The parallel page's picture: every position's guesses, from one pass."""
 
 from dataclasses import dataclass
+from itertools import pairwise
+from unicodedata import bidirectional, category
 
 from markupsafe import Markup
 
@@ -91,20 +93,34 @@ def _shading() -> Markup:
 
 def prose(scored: Scored) -> Markup:
     """The text, shaded by surprise. A click on a token chooses the position that guessed it."""
-    first, *pieces = scored.vocabulary.prose(scored.found.tokens.ids)
-    spans, surprise = [h("span", first)], 0.0
+    first, *pieces = _uncut(scored.vocabulary.prose(scored.found.tokens.ids))
+    spans, start = [h("span", first)], 0
     for at, piece in enumerate(pieces):
-        surprise += float(scored.found.surprises[at])  # a character bears that of all its tokens
-        style = f"--shade:{min(surprise / _DARKEST_SURPRISE, 1):.2f}"
+        # A piece also stands for the empty ones before it, which only the arrow keys can reach.
+        shade = min(scored.found.surprises[start : at + 1].max() / _DARKEST_SURPRISE, 1)
         tag = "span.selected" if at == scored.at else "span"
-        spans.append(h(tag, piece, style=style, action=scored.setting.to(at)))
+        if piece and start <= scored.at <= at:
+            tag += ".outlined"
+        spans.append(h(tag, piece, style=f"--shade:{shade:.2f}", action=scored.setting.to(at)))
         if piece:
-            surprise = 0.0
-    tag = "span.end.selected" if scored.at_the_end else "span.end"
+            start = at + 1
+    tag = "span.end.selected.outlined" if scored.at_the_end else "span.end"
     spans.append(h(tag, "?", action=scored.setting.to(len(pieces))))
     size = "running long" if len(spans) > _LARGE_TYPE_TOKENS else "running"
     text = strip([h("p", spans, dir="auto")], "The text, shaded by surprise", size)
     return h("div.shaded-text", text, id=f"{scored.setting.name}-prose")
+
+
+def _uncut(pieces: list[str]) -> list[str]:
+    """Move text on to the next piece where a cut would spoil it: before an accent, or inside an
+    Arabic word, whose letters Safari joins only within one element."""
+    whole = list(pieces)
+    for left, right in pairwise(at for at, piece in enumerate(pieces) if piece):
+        before, after = pieces[left][-1], pieces[right][0]
+        arabic = {bidirectional(before), bidirectional(after)} <= {"AL", "NSM"}
+        if arabic or category(after).startswith("M"):
+            whole[left], whole[right] = "", whole[left] + whole[right]
+    return whole
 
 
 def readout(scored: Scored) -> Markup:
