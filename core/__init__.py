@@ -15,6 +15,7 @@ _HOMES = {
     "log_probability": "predictions",
     "decode": "decoding",
     "influence": "causes",
+    "find_heads": "head_jobs",
     "chat_prompt": "chat",
     "kv_cache_bytes": "kv_memory",
 }

@@ -46,14 +46,18 @@ class Attention:
         """The grid of attention weights: the softmax of each row of masked scores."""
         return self._grid(Heads.weights, layer, head, rows)
 
+    def between(self, query: int, key: int) -> Array:
+        """(layer, head): the weight that the token at `query` gives the one at `key`."""
+        if not (0 <= query < len(self.tokens) and 0 <= key < len(self.tokens)):
+            raise InputError(f"A position must be from 0 to {len(self.tokens) - 1}.")
+        return np.stack([heads.weights(None, [query])[:, 0, key] for heads in self.layers])
+
     def strongest_head(self, query: int, key: int) -> tuple[int, int] | None:
         """The (layer, head) in which the token at `query` gives most weight to the one at `key`.
 
         None if no head gives it any, as when the mask blocks the pair.
         """
-        if not (0 <= query < len(self.tokens) and 0 <= key < len(self.tokens)):
-            raise InputError(f"A position must be from 0 to {len(self.tokens) - 1}.")
-        weights = np.stack([heads.weights(None, [query])[:, 0, key] for heads in self.layers])
+        weights = self.between(query, key)
         layer, head = np.unravel_index(weights.argmax(), weights.shape)
         return (int(layer), int(head)) if weights.any() else None
 

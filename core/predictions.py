@@ -1,6 +1,6 @@
 """A prediction at every position of one pass, scored against the token that really came next."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -116,13 +116,17 @@ def scorable(model: Model, text: str) -> Tokens:
     return tokens
 
 
-def predict_all(model: Model, text: str, mask: Mask | None = None) -> Predictions:
+def predict_all(
+    model: Model, text: str, mask: Mask | None = None, off: Iterable[tuple[int, int]] = ()
+) -> Predictions:
     """Score every real next token of `text` from a single pass.
 
-    `mask` replaces the model's own: "bidirectional" lets each position read its answer.
+    `mask` replaces the model's own: "bidirectional" lets each position read its answer. The
+    (layer, head)s in `off` have their output set to zero, in this pass only.
     """
     tokens = scorable(model, text)
-    return _score(model, tokens, forward.run(model, tokens.ids, forward.Pass(mask)))
+    this_pass = forward.Pass(mask, off=frozenset((layer, head) for layer, head in off))
+    return _score(model, tokens, forward.run(model, tokens.ids, this_pass))
 
 
 def predict_from(model: Model, run: Attention) -> Predictions:
@@ -139,7 +143,7 @@ def log_probability(model: Model, text: str) -> float:
     tokenize(model, text)  # refuses a text that is empty or too long
     ids = model.vocabulary.word(text).ids
     # The last token is only predicted, so even a text that fills the context has room for this.
-    vectors = forward.run(model, (_start_id(model), *ids[:-1]))
+    vectors = forward.run(model, (start_id(model), *ids[:-1]))
     return float(guess(model, vectors, ids).log_probs.sum(dtype=np.float64))
 
 
@@ -152,8 +156,8 @@ def times_likelier(log_prob: float, other: float) -> tuple[float, int]:
     return float(10**rest), int(zeros)
 
 
-def _start_id(model: Model) -> int:
-    """A model without a start token learned from texts that each follow the end of another."""
+def start_id(model: Model) -> int:
+    """The id of the token that comes before a text: the start token, or else the end of another."""
     for token in getattr(model.config, "bos_token_id", None), *sorted(model.end_ids):
         if token is not None and token < model.anatomy.vocabulary:
             return int(token)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from markupsafe import Markup
 
 from core.branches import Path, ids_of, with_path
-from core.causes import influence_on, runs_for
+from core.causes import Influence, influence_on, runs_for
 from core.decoding import spellings
 from core.decoding_checks import shrink_window, temperature_samples
 from core.sampling import Sampler
 from explorer.runtime.jobs import compute
-from explorer.runtime.writer import Writer
+from explorer.runtime.writer import Writer, Writing
 from explorer.session import run
 from explorer.session.action import Action
 from explorer.ui import controls, forms, frames, models, reference
@@ -99,6 +99,12 @@ def likely_next() -> frames.Frames:
         yield s.TEMPERATURE.to(temperature), join(parts, controls.shown(s.TEMPERATURE, temperature))
 
 
+def what_it_needs(writing: Writing) -> Influence:
+    read, word = writing.context, here[s.FOLLOWED]
+    token = spellings(model, read, word)[0].ids[0] if word else writing.draw.token_id
+    return compute(influence_on, model, read, token, runs_for(model, read.next.ids), slow=True)
+
+
 window_note = view.window_note(context, window)
 match here[s.PANEL]:
     case "write":
@@ -110,13 +116,10 @@ match here[s.PANEL]:
         show(bar, lookup, picture(dice), rest, window_note, token_hints(tokens))
         frames.offer(likely_next)
     case "cause":
-        writing, word = writer.writing(steps(), sampler()), here[s.FOLLOWED]
+        writing = writer.writing(steps(), sampler())
         bar = controls.toolbar(view.stepping(writing), forms.control(s.FOLLOWED), style="inline")
         show(bar, in_the_box(s.TEXT, text, writing))
-        read = writing.context
-        token = spellings(model, read, word)[0].ids[0] if word else writing.draw.token_id
-        needs = compute(influence_on, model, read, token, runs_for(model, read.next.ids), slow=True)
-        show(causes(model.vocabulary, needs), window_note)
+        show(causes(model.vocabulary, what_it_needs(writing)), window_note)
     case "branches":
         writing = writer.writing(steps(), sampler())
         logs = {branch: writer.log(branch) for branch in tree()}
@@ -132,4 +135,9 @@ match here[s.PANEL]:
         found = compute(shrink_window, model, text, here[s.FOLLOWED], slow=True)
         show(experiments.window(text, found))
     case "code":
-        reference.code(*sample.sample(here[GPT_MODEL], text, writer.writing(steps(), sampler())))
+        show(controls.toolbar(forms.control(s.SAMPLE)))
+        writing = writer.writing(steps(), sampler())
+        if here[s.SAMPLE] == "cause":
+            reference.code(*sample.cause_sample(here[GPT_MODEL], what_it_needs(writing)))
+        else:
+            reference.code(*sample.sample(here[GPT_MODEL], text, writing))

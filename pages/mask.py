@@ -10,21 +10,32 @@ from markupsafe import Markup
 
 from core.attention import Attention, attend
 from core.errors import InputError
+from core.head_jobs import (
+    HeadId,
+    best_induction,
+    copy_test,
+    find_heads,
+    head_ids,
+    induction_and_others,
+    repeated_pattern,
+)
 from core.leaks import leak_from
 from core.loading import hub
 from core.network.forward import Mask
-from core.predictions import predict_from, scorable
+from core.network.model import Model
+from core.predictions import predict_all, predict_from, scorable
 from core.text.spans import nearest
 from core.text.tokens import Tokens
 from explorer.runtime.jobs import compute
 from explorer.session import run
 from explorer.session.action import Action
 from explorer.ui import controls, forms, frames, models, reference
-from explorer.ui.component import message, show
-from explorer.views.mask import breaking, leak, sample, sentences
+from explorer.ui.component import attempt, message, show
+from explorer.views.mask import breaking, jobs, leak, sample, sentences
 from explorer.views.mask import picture as view
 from explorer.views.mask import settings as s
 from explorer.views.mask.audit import Audit
+from explorer.views.samples import Sample
 
 T = TypeVar("T")
 here = run.here()
@@ -100,6 +111,61 @@ def each(of: Sequence[s.Side], work: Callable[[s.Side], T]) -> list[T | Markup]:
     return results
 
 
+def chosen_head(model: Model, default: HeadId) -> HeadId:
+    if here[s.LAYER] is None:
+        return default
+    layer, head = here.index(s.LAYER, model.anatomy.layers), here[s.HEAD] or 0
+    return layer, min(head, model.anatomy.heads - 1)
+
+
+def what_heads_do(question: str) -> None:
+    model = models.gpt()
+    heads = compute(find_heads, model)
+    induction, others = induction_and_others(heads)
+    if question == "jobs":
+        show(controls.toolbar(forms.control(s.QUESTION)))
+        show(jobs.jobs(heads, chosen_head(model, best_induction(heads))))
+    elif question == "link":
+        show(controls.toolbar(forms.control(s.QUESTION)))
+        tokens = scorable(model, text)
+        older = here.position(s.ONE_WORD, text, tokens.spans, min(1, len(tokens) - 2))
+        newer = here.position(s.OTHER_WORD, text, tokens.spans, len(tokens) - 1)
+        attention, pair = attention_of(s.GPT), (max(older, newer), min(older, newer))
+        chosen = chosen_head(model, attention.strongest_head(*pair) or (0, 0))
+        ranking = jobs.links(tokens, pair, attention.between(*pair), heads, chosen)
+        show(jobs.two_words(tokens, older, newer), ranking)
+    else:
+        off = here.checked(
+            s.OFF, lambda listed: set(listed) <= set(head_ids(heads)), s.OFF.expected
+        )
+        sets = {
+            "None off": (),
+            f"{len(induction)} induction": induction,
+            f"{len(others)} others": others,
+        }
+        chosen = chosen_head(model, best_induction(heads))
+        show(controls.toolbar(forms.control(s.QUESTION), jobs.switches(off, sets, chosen)))
+        if off not in sets.values():
+            sets["Your choice"] = off
+        tests = {name: compute(copy_test, model, listed) for name, listed in sets.items()}
+
+        def on_text() -> Markup:
+            whole, without = (compute(predict_all, model, text, None, x) for x in ((), off))
+            return jobs.on_your_text(whole, without, model.vocabulary.label)
+
+        now = next(tests[name] for name, listed in sets.items() if listed == off)
+        show(jobs.switched_off(heads, off, chosen, tests, now, attempt(on_text)))
+
+
+def heads_code() -> Sample:
+    model = models.gpt()
+    heads = compute(find_heads, model)
+    head = chosen_head(model, best_induction(heads))
+    score = float(heads["induction"][head_ids(heads).index(head)])
+    without = compute(copy_test, model, (head,))
+    return sample.heads_sample(here[s.GPT.model], repeated_pattern(model), head, score, without)
+
+
 for request in here.requests(s.FIND_HEAD):
     result = Action()
     for side in sides:
@@ -120,6 +186,8 @@ match here[s.PANEL]:
             if audit.attention is None:  # the rule is on screen: wait for the heads
                 models.model(audit.listing)
                 st.rerun()
+    case "heads":
+        what_heads_do(here[s.QUESTION])
     case "leak":
         show_swap_controls(s.GPT)
         show(leak.result(each([s.GPT, s.BERT], leak_test)))
@@ -142,4 +210,8 @@ match here[s.PANEL]:
             intact, broken = (compute(predict_from, model, one) for one in runs)
             show(breaking.cheating(way, model.title, intact, broken, model.vocabulary.label))
     case "code":
-        reference.code(*sample.sample(audit_of(sides[0], "weights"), text))
+        show(controls.toolbar(forms.control(s.SAMPLE)))
+        if here[s.SAMPLE] == "heads":
+            reference.code(*heads_code())
+        else:
+            reference.code(*sample.sample(audit_of(sides[0], "weights"), text))

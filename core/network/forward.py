@@ -31,6 +31,7 @@ class Pass:
     """What one pass is asked to do, and what it has recorded."""
 
     mask: Mask | None = None  # None: the model's own
+    off: frozenset[tuple[int, int]] = frozenset()  # (layer, head)s whose output is set to zero
     record: bool = False  # keep each layer's queries and keys
     caches: Sequence[Cache] = ()  # one for each sequence of the batch
     watch: Tensor | None = None  # positions whose every intermediate vector is kept
@@ -53,6 +54,11 @@ def run(model: Model, ids: Sequence[int], this_pass: Pass | None = None) -> Tens
     this_pass = this_pass or Pass()
     if this_pass.mask not in (None, *get_args(Mask)):
         raise InputError("The mask must be None, 'causal', 'bidirectional' or 'zero'.")
+    layers, heads = model.anatomy.layers, model.anatomy.heads
+    if not all(layer in range(layers) and head in range(heads) for layer, head in this_pass.off):
+        raise InputError(
+            f"A layer must be from 0 to {layers - 1}, and a head from 0 to {heads - 1}."
+        )
     return _run(model, this_pass, input_ids=torch.tensor([ids], device=model.device))[0]
 
 
@@ -112,6 +118,9 @@ def _attention(
         causal = bool(getattr(module, "is_causal", True))
         nearby = None if attention_mask is None else attention_mask[0, 0]
         mixed = _read_sequence(this_pass, query, key, value, scale, nearby, causal)
+    for layer, head in this_pass.off:
+        if layer == this_pass.layer:
+            mixed[:, head] = 0
     if this_pass.watch is not None:
         this_pass.values.append(value[0].contiguous())
         watched = mixed[0, :, this_pass.watch]  # (head, watched position, d)

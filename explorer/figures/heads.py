@@ -1,11 +1,12 @@
-"""Every head's grid in small."""
+"""All the heads of a model at once: their grids in small, or one number for each."""
 
 import base64
+from collections.abc import Mapping
 
 import numpy as np
 
 from core.network.heads import Array
-from explorer.figures.chart import Figure, axis, digits, figure, var
+from explorer.figures.chart import Figure, axis, digits, figure, legend_bar, var
 
 
 def overview(title: str, thumbnails: Array) -> Figure:
@@ -50,4 +51,45 @@ def overview(title: str, thumbnails: Array) -> Figure:
             "head", side="top", tickvals=labelled, ticktext=[heads[at] for at in labelled], **small
         ),
         yaxis=axis("layer", range=[layers - 0.5, -0.5], dtick=1 if layers <= 24 else 2, **small),
+    )
+
+
+def head_map(
+    title: str, values: Array, marks: Mapping[tuple[int, int], str], legend: str
+) -> Figure:
+    """A number from 0 to 1 for every head, as (layer, head), with a few `marks` written on some."""
+    layers, heads = values.shape
+    cells = {
+        "type": "heatmap",
+        "name": "grid",
+        "z": [digits(row) for row in values.tolist()],
+        "zmin": 0,
+        "zmax": 1,
+        "xgap": 3,
+        "ygap": 3 if layers <= 16 else 1,
+        "colorscale": [[n / 3, var(f"past-{n}")] for n in range(4)],
+        "colorbar": legend_bar(legend, tickformat=".0%"),
+    }
+    writing = {
+        "type": "scatter",
+        "mode": "text",
+        "x": [head for _, head in marks],
+        "y": [layer for layer, _ in marks],
+        "text": list(marks.values()),
+        "textfont": {
+            "size": 15 if layers <= 16 else 11,
+            "color": [var("on-strong" if values[at] > 0.55 else "ink") for at in marks],
+        },
+    }
+    return figure(
+        title,
+        [cells, writing],
+        (44, 66, 42, 2),
+        {
+            "head": ["layer", *(f"head {n}" for n in range(heads))],
+            "rows": [*range(layers)],
+            "grid": True,
+        },
+        xaxis=axis("head", side="top", range=[-0.5, heads - 0.5], dtick=1, tickangle=0),
+        yaxis=axis("layer", range=[layers - 0.5, -0.5], dtick=1 if layers <= 16 else 2),
     )

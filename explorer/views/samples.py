@@ -11,11 +11,18 @@ class Sample(NamedTuple):
     prints: str  # as the page computed it
 
 
-def loading(listing: Listing, text: str, eager: bool = False, imports: Sequence[str] = ()) -> str:
-    """Code that loads `model`, and turns the text into `ids`. `eager` attention gives weights."""
+def loading(
+    listing: Listing, text: str | None, eager: bool = False, imports: Sequence[str] = ()
+) -> str:
+    """Code that loads `model`, and turns any text into `ids`. `eager` attention gives weights."""
     auto = "AutoModelForCausalLM" if listing.causal else "AutoModelForMaskedLM"
     options = ', attn_implementation="eager"' if eager else ""
     remark = "  # the model's folder" if listing.folder else ""
+    ids = (
+        ""
+        if text is None
+        else f'ids = tokenizer({text!r}, return_tensors="pt").input_ids  # (1, T)\n'
+    )
     return f"""\
 import torch
 from transformers import {", ".join([auto, "AutoTokenizer", *imports])}
@@ -25,5 +32,4 @@ tokenizer = AutoTokenizer.from_pretrained(name)
 model = {auto}.from_pretrained(name, dtype=torch.float32{options})
 torch.set_grad_enabled(False)
 
-ids = tokenizer({text!r}, return_tensors="pt").input_ids  # (1, T)
-"""
+{ids}"""

@@ -13,7 +13,18 @@ from core.decoding_checks import (
     temperature_samples,
 )
 from core.sampling import Sampler
-from tests.shared import CAT, FRANCE, PYTHIA, SMOL, case, load, plain, plain_pass, text_of, tokenizer
+from tests.shared import (
+    CAT,
+    FRANCE,
+    PYTHIA,
+    SMOL,
+    case,
+    load,
+    plain,
+    plain_pass,
+    text_of,
+    tokenizer,
+)
 
 
 def oracle(ids):
@@ -63,7 +74,9 @@ def test_branches_and_batches_do_not_disturb_each_other(gpt):
 
 
 @pytest.mark.parametrize(
-    ("prompt", "window", "dropped"), [(FRANCE, 6, 1), (text_of(1023), None, 1)]
+    ("prompt", "window", "dropped"),
+    [(FRANCE, 6, 1), pytest.param(text_of(1023), None, 1, marks=pytest.mark.slow)],
+    ids=["small", "whole"],
 )
 def test_the_window_slides(gpt, prompt, window, dropped):
     last = list(core.decode(gpt, prompt, 3, window=window))[-1].context
@@ -92,7 +105,7 @@ def test_with_no_answer_given_the_top_guess_itself_is_followed(gpt):
 
 
 @pytest.mark.parametrize(
-    ("name", "per_token"), [(GPT2.name, 73_728), (SMOL, 46_080), (PYTHIA, 24_576)]
+    ("name", "per_token"), [(GPT2.name, 73_728), case(SMOL, 46_080), case(PYTHIA, 24_576)]
 )
 def test_the_real_cache_has_the_formula_s_size(name, per_token):
     model = load(name)

@@ -139,6 +139,7 @@ CUTS = {"temperature": 0.7, "top_k": 9, "top_p": 0.9, "min_p": 0.3}
     "settings",
     [
         {"text": AWKWARD["quotes in code"], "repetition_penalty": 1.3},
+        {"sample": "cause", "steps": "262"},
         CUTS | {"steps": "260.f11", "window": 4, "repetition_penalty": 1.02},
         pytest.param(CUTS | {"model": SMOL}, marks=pytest.mark.slow),
     ],

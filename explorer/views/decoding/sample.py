@@ -2,6 +2,7 @@
 
 from core.branches import ids_of
 from core.catalog import Listing
+from core.causes import Influence
 from core.sampling import Sampler
 from explorer.runtime.writer import Writing
 from explorer.views.samples import Sample, loading
@@ -44,3 +45,19 @@ def sample(listing: Listing, text: str, writing: Writing) -> Sample:
     probs = writing.context.next.draw(shown, 0).probs
     source = loading(listing, text, imports=list(used)) + "\n".join(lines)
     return Sample(source, f"token {probs.argmax()} leads with {probs.max():.3f}")
+
+
+def cause_sample(listing: Listing, found: Influence) -> Sample:
+    run = found.runs[found.strongest]
+    source = f"""\
+ids = {list(found.tokens.ids)}  # your text so far
+
+
+def probability(ids):
+    return model(torch.tensor([ids])).logits[0, -1].softmax(-1)[{found.token_id}]
+
+
+without = ids[:{run.start}] + ids[{run.stop}:]  # the part that the guess needs most is deleted
+print(f"from {{probability(ids):.3f}} to {{probability(without):.3f}}")"""
+    prints = f"from {found.probability:.3f} to {found.without[found.strongest]:.3f}"
+    return Sample(loading(listing, None) + source, prints)

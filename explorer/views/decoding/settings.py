@@ -5,7 +5,7 @@ from typing import Any
 from core.limits import Range
 from core.sampling import RANGES, Sampler
 from explorer.session.commands import Command
-from explorer.session.settings import Example, Number, Sentence, Text
+from explorer.session.settings import Choice, Example, Number, Sentence, Text
 from explorer.ui.settings import GPT_MODEL, tabs
 from explorer.views.steps import Branches, Steps
 
@@ -95,6 +95,14 @@ FOLLOWED = Text(
     placeholder="the model's own guess",
     reset_by=(TEXT,),
     used_if=(PANEL, ["cause", "window"]),
+)
+
+SAMPLE = Choice(
+    "sample",
+    "step",
+    "Code for",
+    options={"step": "One step", "cause": "Why this token?"},
+    used_if=(PANEL, ["code"]),
 )
 
 STEP = Command("step", Number("count", 1, range=Range(1, FAST_STEPS)), cancelled_by=_NEW_START)

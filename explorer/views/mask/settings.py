@@ -1,5 +1,6 @@
 """The mask page's settings and commands."""
 
+import re
 from dataclasses import dataclass
 
 from explorer.session.commands import Command
@@ -51,7 +52,31 @@ class Pair(Setting[tuple[int, int]]):
         return f"{value[0]},{value[1]}"
 
 
-PANEL = tabs(**{"grid": "Who reads whom", "leak": "Leak test", "break": "Break the mask"})
+@dataclass(frozen=True, eq=False)
+class HeadList(Setting[tuple[tuple[int, int], ...]]):
+    """Heads, each as layer.head: `5.5_6.9`."""
+
+    @property
+    def expected(self) -> str:
+        return "a list of this model's heads, such as 5.5_6.9"
+
+    def parse(self, raw: str) -> tuple[tuple[int, int], ...]:
+        if not re.fullmatch(r"(\d{1,3}\.\d{1,3}(_|$)){0,2000}", raw):
+            raise ValueError(raw)
+        return tuple(sorted({(int(a), int(b)) for a, b in re.findall(r"(\d+)\.(\d+)", raw)}))
+
+    def write(self, value: tuple[tuple[int, int], ...]) -> str:
+        return "_".join(f"{layer}.{head}" for layer, head in value)
+
+
+PANEL = tabs(
+    **{
+        "grid": "Who reads whom",
+        "heads": "What do heads do?",
+        "leak": "Leak test",
+        "break": "Break the mask",
+    }
+)
 MODE = Choice(
     "mode", "gpt", "Model", options={"gpt": "GPT", "bert": "BERT", "both": "Side by side"}
 )
@@ -96,6 +121,24 @@ EFFECT = Choice(
     options={"grid": "The grid", "leak": "Does it leak?", "cheat": "Does it cheat?"},
     reset_by=(BREAK,),
     used_if=(PANEL, ["break"]),
+)
+
+QUESTION = Choice(
+    "question",
+    "jobs",
+    "What to ask",
+    options={"jobs": "Their jobs", "link": "Which link two words?", "off": "Switch some off"},
+    used_if=(PANEL, ["heads"]),
+)
+ONE_WORD = Position("one_word", used_if=(QUESTION, ["link"]))
+OTHER_WORD = Position("other_word", used_if=(QUESTION, ["link"]))
+OFF = HeadList("off", (), "Heads that are off", reset_by=(GPT_MODEL,), used_if=(QUESTION, ["off"]))
+SAMPLE = Choice(
+    "sample",
+    "row",
+    "Code for",
+    options={"row": "One row of attention", "heads": "Finding a head, and switching it off"},
+    used_if=(PANEL, ["code"]),
 )
 
 FIND_HEAD = Command("find_head", Pair("pair", (0, 0)))  # the one that links this pair most
