@@ -5,17 +5,22 @@ const SIDES = ["Top", "Right", "Bottom", "Left"];
 const ANGLES = { "to top": 0, "to right": 90, "to bottom": 180, "to left": 270 };
 const COLOUR = /\w+\([^()]*\)/;
 
-const pixels = (length, whole) => parseFloat(length) * (length.endsWith("%") ? whole / 100 : 1);
+// A computed length, such as "3px", "50%" or "calc(100% - 4px)".
+const pixels = (length, whole) =>
+  (length.replaceAll("- ", "-").match(/-?[\d.]+(px|%)/g) ?? []).reduce(
+    (sum, term) => sum + parseFloat(term) * (term.endsWith("%") ? whole / 100 : 1),
+    0,
+  );
 const dashes = (style, width) =>
   ({ dashed: `${3 * width} ${2 * width}`, dotted: `${width} ${width}` })[style];
 
-// Splits at the commas that lie outside brackets.
-function parts(list) {
+// Splits at the commas, or other marks, that lie outside brackets.
+function parts(list, mark = ",") {
   const found = [""];
   let depth = 0;
   for (const character of list) {
     depth += { "(": 1, ")": -1 }[character] ?? 0;
-    if (character === "," && !depth) found.push("");
+    if (character === mark && !depth) found.push("");
     else found[found.length - 1] += character;
   }
   return found.map((part) => part.trim());
@@ -27,6 +32,18 @@ export function radiusOf(style, { width, height }) {
   return Math.min(Math.max(...radii), width / 2, height / 2);
 }
 
+// Where the background image in this `layer` lies.
+function placed(style, layer, box) {
+  const [size, position] = [style.backgroundSize, style.backgroundPosition].map((list) =>
+    parts(parts(list)[layer] ?? parts(list)[0], " "),
+  );
+  const [width, height] = [box.width, box.height].map((whole, at) =>
+    /\d/.test(size[at]) ? pixels(size[at], whole) : whole,
+  );
+  const x = box.x + pixels(position[0], box.width - width);
+  return { x, y: box.y + pixels(position[1] ?? "", box.height - height), width, height };
+}
+
 function gradient(image, box, radius) {
   const [, repeating, list] = image.match(/^(repeating-)?linear-gradient\((.*)\)$/) ?? [];
   if (!list) return null;
@@ -35,19 +52,19 @@ function gradient(image, box, radius) {
   const angle = ((ANGLES[direction] ?? (parseFloat(direction) || 0)) * Math.PI) / 180;
   const [across, down] = [Math.sin(angle), -Math.cos(angle)];
   const length = Math.abs(box.width * across) + Math.abs(box.height * down);
-  const placed = stops.flatMap((stop, at) => {
+  const colours = stops.flatMap((stop, at) => {
     const places = stop.replace(COLOUR, "").match(/[\d.]+(px|%)/g);
     const evenly = [`${(100 * at) / (stops.length - 1)}%`];
     return (places ?? evenly).map((place) => [pixels(place, length), stop.match(COLOUR)[0]]);
   });
-  const period = repeating ? placed.at(-1)[0] : length;
+  const period = repeating ? colours.at(-1)[0] : length;
   const x1 = box.x + (box.width - across * length) / 2;
   const y1 = box.y + (box.height - down * length) / 2;
   const line = { id: newId(), x1, y1, x2: x1 + across * period, y2: y1 + down * period };
   const shading = svg(
     "linearGradient",
     { ...line, gradientUnits: "userSpaceOnUse", spreadMethod: repeating ? "repeat" : null },
-    placed.map(([place, colour]) => {
+    colours.map(([place, colour]) => {
       const [hex, opacity] = plainColour(colour);
       return svg("stop", { offset: place / period, "stop-color": hex, "stop-opacity": opacity });
     }),
@@ -56,11 +73,12 @@ function gradient(image, box, radius) {
 }
 
 // A shadow with no blur serves as a ring or an edge. A blurred one is ornament, and is left out.
-function shadow(css, box, radius) {
+function shadow(css, box, radius, isFilled) {
   const [x, y, blur, spread] = css.replace(COLOUR, "").trim().split(" ").map(parseFloat);
   if (css === "none" || blur) return null;
   const moved = { x: box.x + x, y: box.y + y, width: box.width, height: box.height };
   const colour = css.match(COLOUR)[0];
+  if (isFilled) return rectangle(moved, radius, spread, coloured("fill", colour));
   const band = Math.max(Math.abs(x), Math.abs(y)) + spread;
   const stroke = { fill: "none", ...coloured("stroke", colour), "stroke-width": band };
   if (!css.includes("inset")) return rectangle(moved, radius, spread - band / 2, stroke);
@@ -108,12 +126,16 @@ function borders(style, box, radius) {
 export function background(style, box) {
   const radius = radiusOf(style, box);
   const colour = style.backgroundColor;
+  const shadows = parts(style.boxShadow).reverse();
+  const isOpaque = plainColour(colour)[1] === 1; // then it hides the middle of a shadow
   return [
+    shadows.map((css) => !css.includes("inset") && shadow(css, box, radius, isOpaque)),
     !isClear(colour) && rectangle(box, radius, 0, coloured("fill", colour)),
-    parts(style.backgroundImage)
-      .reverse()
-      .map((image) => gradient(image, box, radius)),
-    parts(style.boxShadow).map((css) => shadow(css, box, radius)),
+    style.backgroundImage !== "none" &&
+      parts(style.backgroundImage)
+        .map((image, layer) => gradient(image, placed(style, layer, box), radius))
+        .reverse(),
+    shadows.map((css) => css.includes("inset") && shadow(css, box, radius, false)),
     borders(style, box, radius),
   ];
 }

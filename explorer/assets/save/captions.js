@@ -58,7 +58,7 @@ function* linked(address) {
 
 // A page may offer models that this picture does not use. If it names some, those are the ones.
 function models(chosenHere) {
-  const offered = all("nav .picker > span").map(({ textContent }) => textContent);
+  const offered = all(".picker > span").map(({ textContent }) => textContent);
   const shown = own(".picture, .verdict").map(({ textContent }) => textContent);
   const named = offered.filter((model) => shown.some((text) => text.includes(model)));
   return named.length ? named.join(" and ") : (chosenHere ?? offered.join(" and "));
@@ -110,6 +110,6 @@ export function above() {
 }
 
 export const below = () =>
-  own(".verdict:not(.picture *)")
+  own(":is(.stats, .verdict):not(.picture *)")
     .filter(isSeen)
-    .map((verdict) => verdict.cloneNode(true));
+    .map((part) => part.cloneNode(true));

@@ -5,7 +5,7 @@ import { clipped, matrix, rectangle, svg } from "./svg.js";
 import { writing } from "./text.js";
 
 // Controls are left out. A button that is a part of a diagram, or that shows a value, stays.
-const LEFT_OUT = `.field, .segments, .menu, .onward, .transport, input, select, textarea,
+const LEFT_OUT = `.field, .segments, .menu, .onward, .transport, input, select, textarea, [role=switch],
   :is(h2, h3, p, .toolbar) > .button:not(:has(small)), .button:is(.primary, .quiet, .player)`;
 const EVERYWHERE = { sees: () => true, edge: Infinity, lines: [] };
 
@@ -22,11 +22,28 @@ export function paint(element) {
   element.toggleAttribute("data-painting", true);
   finish();
   try {
-    return paintElement(element, EVERYWHERE);
+    return stacked(EVERYWHERE, (context) => paintElement(element, context));
   } finally {
     finish();
     element.toggleAttribute("data-painting", false);
   }
+}
+
+// Paints, and then lays over that whatever has been lifted into the `stack` by its z-index.
+function stacked(context, draw) {
+  const stack = [];
+  const layers = [{ height: 0, painted: draw({ ...context, stack }) }, ...stack];
+  return layers.sort((a, b) => a.height - b.height).map(({ painted }) => painted);
+}
+
+function paintLayer(element, context) {
+  const { zIndex, position } = getComputedStyle(element);
+  if (zIndex === "auto" && position === "static") return paintElement(element, context);
+  const layer = { height: Number(zIndex) || 0 };
+  context.stack.push(layer);
+  const draw = (inner) => paintElement(element, inner);
+  layer.painted = zIndex === "auto" ? draw(context) : stacked(context, draw);
+  return null;
 }
 
 function paintElement(element, context) {
@@ -56,33 +73,28 @@ function paintContent(element, style, box, outer) {
   const clips = style.overflowX !== "visible" && !/^(inline|contents)$/.test(style.display);
   const isRuled = style.textDecorationLine !== "none" && !element.matches(".term, a");
   const context = {
+    stack: outer.stack,
     sees: clips ? (inner) => overlap(box, inner) && outer.sees(inner) : outer.sees,
     edge: clips && style.textOverflow === "ellipsis" ? box.right : outer.edge,
     lines: isRuled ? [...outer.lines, style] : outer.lines,
   };
-  const layers = [
-    paintPseudo(element, "before", context),
-    ...[...element.childNodes].map((child) => {
-      if (child.nodeType === Node.ELEMENT_NODE) return paintLayer(child, context);
+  const draw = (inner) => [
+    paintPseudo(element, "before", inner),
+    [...element.childNodes].map((child) => {
+      if (child.nodeType === Node.ELEMENT_NODE) return paintLayer(child, inner);
       const shows = child.nodeType === Node.TEXT_NODE && style.visibility === "visible";
-      return [0, shows && writing(child, style, context)];
+      return shows && writing(child, style, inner);
     }),
-    paintPseudo(element, "after", context),
+    paintPseudo(element, "after", inner),
   ];
-  const content = layers.sort(([a], [b]) => a - b).map(([, painted]) => painted);
-  return clips ? clipped(rectangle(box, radiusOf(style, box), 0), content) : content;
-}
-
-// [height in the stack of its siblings, what it shows]
-function paintLayer(element, context) {
-  const { zIndex, position } = getComputedStyle(element);
-  return [Number(zIndex) || (position === "static" ? 0 : 0.5), paintElement(element, context)];
+  if (clips) return clipped(rectangle(box, radiusOf(style, box), 0), stacked(context, draw));
+  return style.opacity === "1" ? draw(context) : stacked(context, draw);
 }
 
 // A ::before or ::after cannot be measured, so an element with its style briefly takes its place.
 function paintPseudo(element, side, context) {
   const style = getComputedStyle(element, `::${side}`);
-  if (/^(none|normal)$/.test(style.content) || element.matches(".term, x-stand-in")) return [0];
+  if (/^(none|normal)$/.test(style.content) || element.matches(".term, x-stand-in")) return null;
   const standIn = document.createElement("x-stand-in");
   for (const name of style) standIn.style.setProperty(name, style.getPropertyValue(name));
   Object.assign(standIn.style, { content: "normal", animation: "none" });
@@ -115,7 +127,8 @@ function paintTurned(element, turn, context) {
     const { x, y } = element.getBoundingClientRect();
     const pivot = new DOMMatrix().translate(x + across, y + down);
     const transform = matrix(pivot.multiply(turn).multiply(pivot.inverse()));
-    return svg("g", { transform }, paintElement(element, { ...context, sees: () => true }));
+    const draw = (inner) => paintElement(element, inner);
+    return svg("g", { transform }, stacked({ ...context, sees: () => true }, draw));
   } finally {
     element.toggleAttribute("data-straight", false);
   }
