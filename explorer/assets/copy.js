@@ -3,12 +3,17 @@
 const KEY = "gpt-explorer";
 
 let pages = {}; // path: {mark, settings}
+let handedOver = false; // the server has been given what was stored
 
 const field = (name) =>
   Object.fromEntries(Object.entries(pages).map(([path, page]) => [path, page[name]]));
 
 export const marks = () => field("mark");
-export const restored = () => field("settings");
+
+export function restored() {
+  handedOver = true;
+  return field("settings");
+}
 
 // Storage may be full or switched off. The copy in memory still outlives the server.
 function store() {
@@ -17,8 +22,9 @@ function store() {
   } catch {}
 }
 
+// After a reload, the new visit's empty settings may come before the header that asks for the old.
 export function keep(changed) {
-  Object.assign(pages, changed);
+  pages = handedOver ? { ...pages, ...changed } : { ...changed, ...pages };
 }
 
 try {
