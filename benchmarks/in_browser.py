@@ -11,7 +11,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.harness import Server, launch_browser, settle
 from benchmarks.in_core import prompt_length
-from benchmarks.measure import LENGTHS, MODELS, against, fresh_text, in_yardsticks, report
+from benchmarks.measure import FEATURE_LENGTHS, MODELS, against, fresh_text, in_yardsticks, report
 from explorer.session.links import query
 
 _TIMER = """async ([kind, target, value, watched]) => {
@@ -58,7 +58,10 @@ _VIEWS = {
     "Mask": ("mask", {"stage": "weights"}),
     "Leak test": ("mask", {"panel": "leak"}),
     "Break the mask": ("mask", {"panel": "break"}),
+    "Rank heads for two words": ("mask", {"panel": "heads", "question": "link"}),
+    "Switch heads off": ("mask", {"panel": "heads", "question": "off", "off": "5.5_6.8"}),
     "Decoding": ("decoding", {}),
+    "Why this token?": ("decoding", {"panel": "cause"}),
     "Three temperatures": ("decoding", {"panel": "temperatures"}),
     "Shrink the window": ("decoding", {"panel": "window"}),
     "Parallel": ("parallel", {}),
@@ -133,7 +136,7 @@ def _clicks(page: Page) -> list[dict[str, Any]]:
         timed(
             "Mask: click a row",
             0.2,
-            (("at", "[data-pick]", [0.5, (n + 0.5) / 11], "#row-readout") for n in range(11)),
+            (("at", "[data-pick]", [0.5, (n + 0.5) / 11], "#gpt-row-sentence") for n in range(11)),
         ),
         timed(
             "Mask: next layer or head, by arrow key",
@@ -146,16 +149,26 @@ def _clicks(page: Page) -> list[dict[str, Any]]:
             (("at", ".heads .stage", [n / 12, n / 11], "x-plot") for n in range(1, 11)),
         ),
     ]
+    page.goto("/")
+    rows += [
+        timed("Home: enter a new short text", 2, new_texts(".picture")),
+        timed("Home: next token", 2, [("click", "#step", None, ".picture")] * 9),
+        timed(
+            "Home: another layer",
+            1,
+            (("click", f"footer .scrubber > :nth-child({n})", None, ".flow") for n in range(1, 8)),
+        ),
+    ]
     page.goto("/decoding?temperature=1")
     rows += [
-        timed("Decoding: enter a new short text", 1.25, new_texts("#candidates x-plot")),
+        timed("Decoding: enter a new short text", 1.25, new_texts("#dice x-plot")),
         timed(
             "Decoding: drag the temperature",
             0.2,
-            (("enter", "[name=temperature]", n / 10, "#candidates") for n in range(11, 21)),
+            (("enter", "[name=temperature]", n / 10, "#dice") for n in range(11, 21)),
         ),
-        timed("Decoding: step", 0.5, [("click", "#step", None, "#so-far")] * 9),
-        timed("Decoding: back", 0.5, [("click", "#back", None, "#so-far")] * 9),
+        timed("Decoding: step", 0.5, [("click", "#step", None, "#dice")] * 9),
+        timed("Decoding: back", 0.5, [("click", "#transport button", None, "#dice")] * 9),
     ]
     page.goto("/parallel")
     rows.append(timed("Parallel: enter a new short text", 1.25, new_texts("x-plot")))
@@ -166,10 +179,10 @@ def _clicks(page: Page) -> list[dict[str, Any]]:
         timed(
             "KV cache: change the length",
             0.5,
-            (("enter", "[name=tokens]", 1000 + n, ".formula") for n in range(9)),
+            (("enter", "[name=tokens]", 1000 + n, ".verdict") for n in range(9)),
         )
     )
-    pages = {"mask": ".heads svg", "decoding": ".candidates svg", "parallel": ".guesses svg"}
+    pages = {"mask": ".heads svg", "decoding": "#dice svg", "inside": ".strips x-plot svg"}
     switches = [("click", f"nav [data-page={path}]", None, drawn) for path, drawn in pages.items()]
     _time(page, switches)
     return [*rows, timed("Switch to a page seen before", 2, switches * 3)]
@@ -178,13 +191,13 @@ def _clicks(page: Page) -> list[dict[str, Any]]:
 def _textless(page: Page) -> list[dict[str, Any]]:
     """The views that take no text."""
     page.goto("/bert-vs-gpt")
-    views = [("click", f"[data-set*={view}]", None, ".table") for view in ("ledger", "table")]
+    views = [("click", f"[data-action*={view}]", None, ".table") for view in ("ledger", "table")]
     rows = [in_yardsticks("BERT vs GPT: change the view", _time(page, views * 4), 0.5)]
     page.goto("/train?view=twins")
     settle(page)
     start = perf_counter()
-    page.get_by_role("button", name="Start").click()
-    page.get_by_text("There is the stripe").wait_for(timeout=120_000)
+    page.keyboard.press("Space")
+    page.get_by_role("button", name="Train more").wait_for(timeout=120_000)
     seconds = perf_counter() - start
     return [*rows, against("Train the twins to the end", f"{seconds:.1f} s", "15 s", seconds <= 15)]
 
@@ -197,7 +210,7 @@ def _paste(page: Page) -> dict[str, Any]:
     page.click("textarea")
     start = perf_counter()
     page.keyboard.press("ControlOrMeta+v")
-    page.get_by_text("far too long").wait_for()
+    page.get_by_text("at most 50,000 characters").wait_for()
     seconds = perf_counter() - start
     return against("Refuse a 5 MB paste", f"{seconds:.1f} s", "1 s", seconds <= 1)
 
@@ -206,7 +219,7 @@ def _view(page: Page, name: str, title: str) -> dict[str, Any]:
     path, settings = _VIEWS[title]
     page.goto(f"/{path}{query({'model': name, **settings})}")
     row: dict[str, Any] = {"What": title}
-    for length in LENGTHS:
+    for length in FEATURE_LENGTHS:
         settle(page)
         if title in _NEEDS_BERT and length > 512:
             row[f"{length:,}"] = "past BERT's context"

@@ -38,13 +38,12 @@ class Classroom:
     weighed: list[tuple[str, int, int, int, str]] = field(default_factory=list)  # ..., the verdict
 
     async def decode(self, student: Student, text: str, turn: int) -> None:
-        back = student.button("back") if turn % 4 == 3 else {}
-        self.times.append(await student.act(**(back or student.button("step"))))
+        back = turn % 4 == 3 and len(student.steps) > 1
+        self.times.append(await student.act({"back" if back else "step": ""}))
         self.remember(student, text)
 
     def remember(self, student: Student, text: str) -> None:
-        steps = student.button("step").get("steps") or student.button("back")["steps"]
-        self.written.append((text, [int(token) for token in steps.split(".") if token]))
+        self.written.append((text, student.steps))
 
     async def audit(self, student: Student, text: str, _: int) -> None:
         layer, head, row = random.randrange(12), random.randrange(12), random.randrange(11)
@@ -56,7 +55,8 @@ class Classroom:
         page, click = ("decoding", self.decode) if number % 2 else ("mask", self.audit)
         await asyncio.sleep(random.uniform(0, every))
         text = fresh_text(GPT2, 11)
-        async with Student(self.port, page, text=text, stage="weights") as student:
+        settings = {"stage": "weights"} if page == "mask" else {}
+        async with Student(self.port, page, text=text, **settings) as student:
             for turn in range(turns):
                 await asyncio.sleep(every * random.uniform(0.5, 1.5))
                 if (turn + number) % 5:
@@ -76,11 +76,12 @@ class Classroom:
             assert (logits.amax(-1) - logits[range(len(steps)), steps] < 1e-3).all(), text
         for text, layer, head, row, verdict in self.weighed:
             weights = plain(GPT2)(ids_of(GPT2, text), output_attentions=True).attentions[layer]
-            shown = re.search(r"\(>?([\d.]+)%\)\. The row", verdict)
+            shown = re.search(r": >?([\d.]+)%\. Softmax", verdict)
             assert shown and abs(float(shown[1]) / 100 - weights[0, head, row].max()) < 2e-3, (
                 verdict
             )
-            assert verdict.startswith(vocabulary(GPT2).tokenize(text).labels[row]), verdict
+            reader = vocabulary(GPT2).tokenize(text).labels[row].lstrip("␣")
+            assert reader in verdict.partition(" gives the most")[0], verdict
 
 
 async def lecture(port: int, students: int, every: float, turns: int) -> Classroom:
@@ -94,7 +95,7 @@ async def _play(port: int, students: int = 30, presses: int = 5) -> dict[str, An
 
     async def fast(student: Student, text: str) -> None:
         for _ in range(presses):
-            await student.act(**student.button("burst"))
+            await student.act({"step": 10})
         room.remember(student, text)
 
     async with AsyncExitStack() as stack:
@@ -103,7 +104,7 @@ async def _play(port: int, students: int = 30, presses: int = 5) -> dict[str, An
         ]
         start = perf_counter()
         await asyncio.gather(*map(fast, everyone, texts))
-        ours = sum(len(steps) - 1 for _, steps in room.written) / (perf_counter() - start)
+        ours = sum(len(steps) for _, steps in room.written) / (perf_counter() - start)
     room.check()
     theirs = 3 * 50e3 / sum(milliseconds(plain_generate, GPT2, text, 50) for text in texts[:3])
     measured = f"{ours / theirs:.1f}x ({ours:.0f} against {theirs:.0f} tokens a second)"
@@ -119,13 +120,14 @@ async def _beside(port: int, what: str, heavy: Callable[[], Awaitable[None]]) ->
     room, text = Classroom(port), fresh_text(GPT2, 11)
     async with (
         Student(port, "mask", text=text, stage="weights") as auditor,
-        Student(port, "decoding", text=text, more=10) as writer,
+        Student(port, "decoding", text=text) as writer,
     ):
+        await writer.act({"step": 10})
         working = asyncio.ensure_future(heavy())
         for turn in range(200):
             if not working.done():
                 await room.audit(auditor, text, turn)
-                room.times.append(await writer.act(**writer.button("step" if turn % 2 else "back")))
+                room.times.append(await writer.act({"step" if turn % 2 else "back": ""}))
                 await asyncio.sleep(0.1)
         await working
     room.check()
@@ -142,7 +144,7 @@ async def _all(server: Server, thorough: bool) -> list[dict[str, Any]]:
 
     async def twins() -> None:
         async with Student(server.port, "train", view="twins") as student:
-            await student.act(do="start")
+            await student.act({"start": ""})
             for _ in range(200):
                 if "x-tick" in student.html:
                     await asyncio.sleep(0.35)

@@ -7,6 +7,7 @@ from typing import Any
 
 import core
 from benchmarks.measure import (
+    FEATURE_LENGTHS,
     LENGTHS,
     MODELS,
     against,
@@ -16,13 +17,22 @@ from benchmarks.measure import (
     plain_pass,
     report,
 )
-from core import blanks, decoding_checks, inside, leaks, parallel_checks
+from core import blanks, causes, decoding_checks, inside, leaks, parallel_checks
+from core.decoding import read
 from core.network.model import Model
 from core.sampling import Sampler
 
 _TARGETS = {11: 2.3, 64: 1.4, 256: 1.15, 1_024: 1.7}
 _STEPS = 32
 ROOM = 56  # a prompt leaves this much of the context, so that the window does not slide
+
+
+def _why(model: Model, text: str) -> causes.Influence:
+    """As the app asks it: by words or spans, once the text is long."""
+    context = read(model, core.tokenize(model, text).ids)
+    runs = causes.runs_for(model, context.ids)
+    return causes.influence_on(model, context, int(context.next.order[0]), runs)
+
 
 _EXPERIMENTS: dict[str, Callable[[Model, str], Any]] = {
     "Leak test": lambda m, text: leaks.leak_test(m, text, 5, "box"),
@@ -36,6 +46,10 @@ _EXPERIMENTS: dict[str, Callable[[Model, str], Any]] = {
     "Blank a word": lambda m, text: blanks.fill_blank(m, text, *blanks.words(text)[3]),
     "Watch the cache fill": decoding_checks.fill_cache,
     "Race without it": decoding_checks.race_cache,
+    "Why this token?": _why,
+    "Find the heads' jobs": lambda m, _: core.find_heads(m),
+    "Rank heads for two words": lambda m, text: core.attend(m, text).between(9, 4),
+    "Switch heads off": lambda m, text: core.predict_all(m, text, off=[(5, 5), (6, 8)]),
     "Trace and logit lens": lambda m, text: inside.logit_lens(m, inside.trace(m, text)),
 }
 GENERATING = "Three temperatures", "Watch the cache fill", "Race without it"
@@ -93,7 +107,7 @@ def prompt_length(title: str, length: int) -> int:
 
 
 def _experiment(name: str, model: Model, title: str) -> dict[str, Any]:
-    texts = {length: fresh_text(name, prompt_length(title, length)) for length in LENGTHS}
+    texts = {length: fresh_text(name, prompt_length(title, length)) for length in FEATURE_LENGTHS}
     return {"What": title} | {
         f"{n:,}": milliseconds(_EXPERIMENTS[title], model, text) for n, text in texts.items()
     }

@@ -6,6 +6,7 @@ import re
 from html import unescape
 from time import perf_counter
 from typing import Any, Self
+from urllib.parse import parse_qs
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -58,10 +59,11 @@ class Student:
         found = re.search(r'<p class="verdict".*?</p>', self.html, re.DOTALL)
         return unescape(re.sub("<[^>]*>", "", found[0])) if found else ""
 
-    def button(self, id: str) -> dict[str, Any]:
-        """What a button on the page would change; nothing if it is disabled."""
-        found = re.search(rf"id='{id}' data-set='([^']*)'", self.html)
-        return dict(json.loads(unescape(found[1]))) if found else {}
+    @property
+    def steps(self) -> list[int]:
+        """The token ids written so far, as the address gives them."""
+        written = parse_qs(self._query).get("steps", [""])[0]
+        return [int(step) for step in written.split(".") if step.isdigit()]
 
     async def _rerun(self, state: Any) -> float:
         message = BackMsg()

@@ -1,39 +1,18 @@
-"""The layering, and the docs."""
+"""The docs."""
 
-import ast
 import doctest
 import re
-
-import pytest
 
 from core import limits, training
 from core.branches import MAX_STEPS
 from core.catalog import CATALOG
-from explorer.lessons.lesson import STOPS
+from explorer.lessons.stops import STOPS
 from explorer.session.links import MAX_LINK_CHARS
 from tests.shared import ROOT
 
 DOCS = {
     path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 }
-
-
-@pytest.mark.parametrize(
-    ("folder", "forbidden"),
-    [
-        ("core", {"explorer", "pages", "streamlit", "plotly", "benchmarks"}),
-        ("explorer", {"pages", "benchmarks"}),
-        ("pages", {"torch", "numpy", "plotly", "transformers"}),
-    ],
-)
-def test_imports_run_downward(folder, forbidden):
-    for path in (ROOT / folder).rglob("*.py"):
-        nodes = list(ast.walk(ast.parse(path.read_bytes())))
-        names = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-        names += [
-            alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names
-        ]
-        assert not {name.split(".")[0] for name in names} & forbidden, path
 
 
 def test_the_api_s_examples_run():

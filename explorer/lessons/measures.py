@@ -17,8 +17,7 @@ from explorer.lessons.stops import Stop
 from explorer.runtime.jobs import compute
 from explorer.runtime.writer import Writer
 from explorer.ui import models
-from explorer.ui.markup import chip
-from explorer.ui.words import memory, ordinal, percent, shape, small
+from explorer.ui.words import memory, named, ordinal, percent, shape, small
 
 Measured = tuple[str, dict[str, Any]]
 _MEASURES: dict[str, Callable[[Stop], Measured]] = {}
@@ -31,7 +30,7 @@ def measure(stop: Stop) -> Measured:
     return _MEASURES[stop.measure](stop)
 
 
-def _named(function: Callable[[Stop], Measured]) -> Callable[[Stop], Measured]:
+def _measure(function: Callable[[Stop], Measured]) -> Callable[[Stop], Measured]:
     """Let lesson.toml name this function."""
     _MEASURES[function.__name__] = function
     return function
@@ -50,14 +49,14 @@ def _token_after(context: Context, word: str) -> int:
     return spellings(_gpt(), context, word)[0].ids[0]
 
 
-@_named
+@_measure
 def top_guess(stop: Stop) -> Measured:
     context = _after(stop.setup["text"])
     ranks = {
         name: context.next.rank(_token_after(context, said[0]))
         for name, said in stop.choices.items()
     }
-    top = chip(_gpt().vocabulary.label(context.next.order[0]))
+    top = named(_gpt().vocabulary.label(context.next.order[0]))
     values = {
         "top": top,
         "share": percent(context.next.probs.max()),
@@ -66,20 +65,20 @@ def top_guess(stop: Stop) -> Measured:
     return min(ranks, key=ranks.__getitem__), values
 
 
-@_named
+@_measure
 def zero_fill(stop: Stop) -> Measured:
     share = compute(Attention.future_share, compute(attend, _gpt(), stop.setup["text"], "zero"))
     return "some" if share else "none", {"share": percent(share)}
 
 
-@_named
+@_measure
 def most_read(stop: Stop) -> Measured:
     weights = _after(stop.setup["text"]).attended.mean(0)
     shares = {"first": weights[0], "neighbour": weights[-2], "self": weights[-1]}
     return max(shares, key=shares.__getitem__), {"share": percent(weights[0])}
 
 
-@_named
+@_measure
 def leak(stop: Stop) -> Measured:
     text, bert = stop.setup["text"], models.model(BERT)
     tokens = _gpt().vocabulary.tokenize(text)
@@ -94,12 +93,12 @@ def leak(stop: Stop) -> Measured:
     return "lot" if moved > 1 else "little" if moved else "zero", counts
 
 
-@_named
+@_measure
 def lifted(stop: Stop) -> Measured:
     whole = compute(predict_all, _gpt(), stop.setup["text"])
     broken = compute(predict_all, _gpt(), stop.setup["text"], "bidirectional")
     before, after = (
-        chip(_gpt().vocabulary.label(x.top_ids[-1, 0])) + f" at {percent(x.top_probs[-1, 0])}"
+        named(_gpt().vocabulary.label(x.top_ids[-1, 0])) + f" at {percent(x.top_probs[-1, 0])}"
         for x in (whole, broken)
     )
     changed = abs(whole.top_probs[-1] - broken.top_probs[-1]).max() > 1e-3
@@ -111,7 +110,7 @@ def lifted(stop: Stop) -> Measured:
     }
 
 
-@_named
+@_measure
 def scored(stop: Stop) -> Measured:
     found = compute(predict_all, _gpt(), stop.setup["text"])
     right = next(name for name, said in stop.choices.items() if said[0] == str(len(found.ranks)))
@@ -122,26 +121,26 @@ def scored(stop: Stop) -> Measured:
     }
 
 
-@_named
+@_measure
 def shift(stop: Stop) -> Measured:
     found = compute(shift_check, _gpt(), stop.setup["text"])
     return str(found.matching[0]), {"library": found.library_loss, "one": found.losses[1]}
 
 
-@_named
+@_measure
 def prefixes(stop: Stop) -> Measured:
     found = compute(prefix_check, _gpt(), stop.setup["text"], None, slow=True)
     return "same" if found.only_rounding else "worse", {"gap": small(float(found.gaps.max()))}
 
 
-@_named
+@_measure
 def loops(stop: Stop) -> Measured:
     (ids,) = compute(sample_many, _gpt(), stop.setup["text"], (Sampler(),), 40, slow=True)
     total, different = len(phrases(ids)), len(set(phrases(ids)))
     return "loop" if different < 0.75 * total else "fresh", {"all": total, "different": different}
 
 
-@_named
+@_measure
 def temperature(stop: Stop) -> Measured:
     prediction, top_p = _after(stop.setup["text"]).next, stop.setup["top_p"]
     cold, hot = (
@@ -154,11 +153,11 @@ def temperature(stop: Stop) -> Measured:
     return right, {
         "cold": len(cold.kept),
         "hot": len(hot.kept),
-        "top": chip(_gpt().vocabulary.label(leader)),
+        "top": named(_gpt().vocabulary.label(leader)),
     }
 
 
-@_named
+@_measure
 def trailing_space(stop: Stop) -> Measured:
     plain, spaced = _after(stop.setup["text"]), _after(stop.after["text"])
     before, after = (context.next.probs[plain.next.order[0]] for context in (plain, spaced))
@@ -168,7 +167,7 @@ def trailing_space(stop: Stop) -> Measured:
     }
 
 
-@_named
+@_measure
 def forgetting(stop: Stop) -> Measured:
     text = stop.setup["text"]
     found = compute(shrink_window, _gpt(), text, stop.setup["answer_word"], slow=True)
@@ -184,14 +183,14 @@ def _parts(model: Model) -> dict[str, int]:
     return {entry.part: entry.counted for entry in model.anatomy.ledger}
 
 
-@_named
+@_measure
 def attention_parameters(_: Stop) -> Measured:
     counts = {"bert": _parts(models.model(BERT))["Attention"], "gpt": _parts(_gpt())["Attention"]}
     larger = max(counts, key=counts.__getitem__)
     return "same" if counts["bert"] == counts["gpt"] else larger, counts
 
 
-@_named
+@_measure
 def largest_part(_: Stop) -> Measured:
     parts, total = _parts(_gpt()), _gpt().anatomy.parameters
     part = max(parts, key=parts.__getitem__)
@@ -202,20 +201,20 @@ def largest_part(_: Stop) -> Measured:
     }
 
 
-@_named
+@_measure
 def tying(stop: Stop) -> Measured:
     trio = [models.model(listing) for listing in (BERT, GPT2, CATALOG[stop.after["model"]])]
     pattern = tuple(model.anatomy.tied for model in trio)
-    named: dict[tuple[bool, ...], str] = {
+    choices: dict[tuple[bool, ...], str] = {
         (False, True, True): "causal",
         (True, True, False): "pair",
     }
-    right = named.get(pattern, "other")
+    right = choices.get(pattern, "other")
     tied = " and ".join(model.title for model in trio if model.anatomy.tied)
     return right, {"tied": tied, "saved": _parts(_gpt())["Token embeddings"]}
 
 
-@_named
+@_measure
 def more_heads(stop: Stop) -> Measured:
     sizes = stop.setup
     before, after = (

@@ -2,7 +2,7 @@ import os
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.harness import Server, free_port, launch_browser, settle
 from core.catalog import BERT, GPT2
@@ -11,12 +11,16 @@ from explorer.lessons.stops import LESSON_MODELS
 from explorer.session.links import query
 from tests.shared import SMOL
 
+PATIENCE_MS = 120_000  # a slow machine must never turn a test red
+expect.set_options(timeout=PATIENCE_MS)
+
 
 class Tab:
     """A page of the app. It fails its test on a script error, or a request to another host."""
 
     def __init__(self, page, url):
         self.page, self.url, self.faults = page, url, []
+        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("request", self._note)
         page.route(

@@ -85,13 +85,7 @@ def test_a_deep_link_gets_its_styles_and_charts_and_leads_home(new_tab, site):
     assert tab.reload().click("Mask", "link").page.url.startswith(f"{site.url}/mask")
 
 
-@pytest.mark.parametrize(
-    "path",
-    [
-        "mask",
-        pytest.param("", marks=pytest.mark.xfail(reason="the home page's link loses the prefix")),
-    ],
-)
+@pytest.mark.parametrize("path", ["mask", ""])
 def test_share_keeps_https_and_the_prefix(new_tab, site, path):
     tab = new_tab(site, ignore_https_errors=True).open(path, text="Hello").click("Share")
     link = tab.page.input_value("#link")

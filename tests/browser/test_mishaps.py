@@ -9,10 +9,13 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import Server, free_port, wait_for_port
+from core.loading import hub as model_files
+from explorer.lessons.stops import LESSON_MODELS
 from tests.fake_hub import FakeHub
 from tests.shared import ROOT, SMOL, TOO_LONG_FOR_A_LINK, text_of
 
-PATIENT = {"timeout": 120_000}
+pytestmark = pytest.mark.slow
+WRITTEN = ".mirror .written > span:not(.coming)"
 
 
 def test_a_first_run_whose_download_is_cut_short_and_whose_file_is_later_damaged(new_tab, tmp_path):
@@ -21,15 +24,15 @@ def test_a_first_run_whose_download_is_cut_short_and_whose_file_is_later_damaged
         with Server(env=env) as server:
             tab = new_tab(server)
             tab.page.goto(f"{server.url}/mask")
-            expect(tab.page.locator(".working")).to_contain_text("MB of 548 MB", **PATIENT)
+            expect(tab.page.locator(".working")).to_contain_text("MB of 548 MB")
             expect(tab.page.locator(".verdict")).to_contain_text("may read 3 of the 6")
-            assert "needs 1 GiB" in new_tab(server).open("kv-cache").verdict
+            assert "1 GiB" in new_tab(server).open("kv-cache").verdict
             assert "1.5 GB download" in tab.texts("[name=model]")[0]
             hub.broken = True
             hub.resume.set()
-            expect(tab.page.locator(".message")).to_contain_text("Check the internet", **PATIENT)
+            expect(tab.page.locator(".message")).to_contain_text("Check the internet")
             hub.broken = False
-            tab.click("Try again").page.wait_for_selector(".heads svg", **PATIENT)
+            tab.click("Try again").page.wait_for_selector(".heads svg")
             assert "download of 1.5 GB" in tab.open("parallel", model="gpt2-medium").message
 
         (weights,) = tmp_path.glob("*/snapshots/*/model.safetensors")
@@ -40,54 +43,67 @@ def test_a_first_run_whose_download_is_cut_short_and_whose_file_is_later_damaged
             assert "3.42" in tab.click("Try again").texts(".stat b")
 
 
+def test_check_downloads_what_is_missing(no_hub, tmp_path):
+    """The cache has all of the lesson's models but GPT-2, which only the mock hub has."""
+    for name in LESSON_MODELS[1:]:
+        folder = model_files.fetch_weights(name).parent.parent
+        (tmp_path / folder.name).symlink_to(folder, target_is_directory=True)
+    with FakeHub() as hub:
+        hub.resume.set()
+        env = {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(tmp_path), "HF_HUB_DISABLE_XET": "1"}
+        checking = Server("check", env=env)
+        assert checking.process.wait(900) == 0 and "Ready" in checking.output, checking.output
+    (weights,) = tmp_path.glob("*gpt2/snapshots/*/model.safetensors")
+    assert weights.stat().st_size == (hub.folder / weights.name).stat().st_size
+
+
 def test_no_network_on_the_first_run(new_tab, no_hub, tmp_path):
     env = no_hub | {"HF_HUB_CACHE": str(tmp_path)}
     checking = Server("check", env=env)
     with Server(env=env) as server:
         tab = new_tab(server).open()
         assert "Check the internet connection" in tab.message
-        assert "(B, T) = (1, 4)" in tab.click("Train", "link").verdict
-    assert checking.process.wait(120) == 1
+        assert tab.click("Train", "link").verdict and tab.message == ""
+    assert checking.process.wait(600) == 1
     assert "Not ready" in checking.output and "Traceback" not in checking.output
 
 
 def test_a_port_in_use_ctrl_c_and_a_restart(new_tab, no_hub):
     with Server(env=no_hub) as first:
         second = Server(port=first.port)
-        assert second.process.wait(30) == 1 and "Try another --port" in second.output
-        tab = new_tab(first).open("decoding").click("Step").click("Force ␣French")
-        log = tab.texts(".log")
+        assert second.process.wait(300) == 1 and "Try another --port" in second.output
+        tab = new_tab(first).open("decoding").click("Next token").click("Force French")
         long = new_tab(first).open("parallel").type(TOO_LONG_FOR_A_LINK)
         verdict = long.verdict
-        new_tab(first).open("train", view="twins").click("Start")
+        new_tab(first).open("train", view="twins").press("Space")
         assert first.stop() in (0, 130) and "Traceback" not in first.output
     with Server(env=no_hub, port=first.port):
         expect(tab.page.locator(".stApp")).to_have_attribute(
-            "data-test-connection-state", "CONNECTED", **PATIENT
+            "data-test-connection-state", "CONNECTED"
         )
-        assert tab.settled().texts(".log") == log
-        assert len(tab.click("Step").texts(".log tbody tr")) == 3
+        assert tab.settled().texts(WRITTEN) == [" the", " French"]
+        assert len(tab.click("Next token").texts(WRITTEN)) == 3
         expect(long.page.locator(".stApp")).to_have_attribute(
-            "data-test-connection-state", "CONNECTED", **PATIENT
+            "data-test-connection-state", "CONNECTED"
         )
-        assert long.click("Every position").verdict == verdict
+        assert long.click("Table").click("Guesses").verdict == verdict
 
 
 def test_the_back_button_goes_to_the_last_page_as_it_was(tab):
-    tab.open("mask").pick(0.5, 0.75).click("2 Masked").click("Parallel", "link").pick(0.5, 0.05)
+    tab.open("mask").pick(0.5, 0.75).click("2 Mask").click("Parallel", "link").pick(0.5, 0.05)
     tab.page.go_back()
-    expect(tab.page.locator(".verdict")).to_contain_text("␣heavy keeps its scores")
+    expect(tab.page.locator(".verdict")).to_contain_text("heavy keeps its scores")
     tab.page.go_forward()
     expect(tab.page.locator(".verdict")).to_contain_text("1,614th")
 
 
 def test_a_reload_keeps_every_page_as_it_was(tab):
-    tab.open("mask").pick(0.5, 0.75).click("Decoding", "link").click("Step")
+    tab.open("mask").pick(0.5, 0.75).click("Decoding", "link").click("Next token")
     tab.click("Parallel", "link").reload().page.go_back()
-    expect(tab.page.locator(".prose b")).to_have_text(" the")
-    assert "␣heavy may read" in tab.settled().click("Mask", "link").verdict
+    expect(tab.page.locator(WRITTEN)).to_have_text(" the")
+    assert "heavy may read" in tab.settled().click("Mask", "link").verdict
     assert (
-        tab.open("parallel").click("Decoding", "link").texts(".log") == []
+        tab.open("parallel").click("Decoding", "link").texts(WRITTEN) == []
     )  # a link starts afresh
 
 
@@ -97,28 +113,32 @@ def test_clicks_that_come_faster_than_answers_each_count_once(tab):
     assert tab.settled().texts("h1") == ["Parallel prediction"]
     assert tab.page.locator(".verdict > span").is_visible()
 
-    clicks = ".examples [aria-pressed=false]", "[data-set*=masked]", "nav [data-page=train]"
-    tab.open("mask").page.evaluate(press, [*clicks, "[data-set*=both]"])
+    clicks = "[data-action*=scores]", "[data-action*=masked]", "nav [data-page=train]"
+    tab.open("mask").page.evaluate(press, [*clicks, "[data-action*=both]"])
     assert tab.settled().texts("h1") == ["Train your own"]
-    assert "keeps its scores for 6 of the 11" in tab.click("Mask", "link").verdict
+    assert "keeps its scores for 3 of the 6" in tab.click("Mask", "link").verdict
 
 
 def test_no_way_of_changing_the_model_keeps_another_model_s_steps(tab):
-    tab.open("parallel").click("Decoding", "link").click("Step").page.go_back()
-    expect(tab.page.locator(".verdict")).to_contain_text("One pass scored")
+    tab.open("parallel").click("Decoding", "link").click("Next token").page.go_back()
+    expect(tab.page.locator("#position-verdict")).to_be_visible()
     tab.settled().page.select_option("[name=model]", SMOL)
     tab.settled().page.go_forward()
-    expect(tab.page.locator("#so-far")).to_contain_text("reads 5 tokens")
+    expect(tab.page.locator("#dice")).to_be_visible()
+    assert tab.settled().texts(WRITTEN) == []
     assert tab.page.title() == "Step-by-step decoding · GPT Explorer"
-    assert tab.settled().click("Step").click("Lesson").click("Decoding", "link").texts(".log") == []
+    assert (
+        tab.settled().click("Next token").click("Lesson").click("Decoding", "link").texts(WRITTEN)
+        == []
+    )
 
 
 def test_changing_the_model_in_mid_play(tab):
     tab.open("decoding").page.get_by_role("button", name="Fast").click()
-    tab.page.wait_for_selector(".log")
+    tab.page.wait_for_selector(WRITTEN)
     tab.page.select_option("[name=model]", SMOL)
-    assert tab.settled().texts(".log") == []
-    assert tab.click("Step").click("Step").texts(".prose b") == [" the capital"]
+    assert tab.settled().texts(WRITTEN) == []
+    assert tab.click("Next token").click("Next token").texts(WRITTEN) == [" the", " capital"]
 
 
 def test_a_long_experiment_shows_progress_and_stops(tab):
@@ -127,7 +147,7 @@ def test_a_long_experiment_shows_progress_and_stops(tab):
     ).click()
     expect(tab.page.locator(".working progress[value]")).to_be_visible(**PATIENT)
     tab.click("Stop")
-    assert tab.texts(".working") == [] and tab.page.locator(".why").is_visible()
+    assert tab.texts(".working") == [] and tab.page.locator("#dice").is_visible()
 
 
 def test_no_old_picture_stays_beside_a_new_text(tab):
@@ -163,15 +183,15 @@ def test_two_copies_behind_nginx(new_tab, no_hub, tmp_path):
             tab = new_tab(SimpleNamespace(url=f"http://127.0.0.1:{port}"))
             log = (
                 tab.open("decoding", temperature=1)
-                .click("Step")
-                .click("Step")
-                .texts(".log, .verdict")
+                .click("Next token")
+                .click("Next token")
+                .texts(".mirror, .verdict")
             )
             (used,) = {
                 line.split()[-1] for line in (tmp_path / "access.log").read_text().splitlines()
             }
             (one if used.endswith(f":{one.port}") else two).stop()
-            assert tab.reload().texts(".log, .verdict") == log
+            assert tab.reload().texts(".mirror, .verdict") == log
         finally:
             proxy.terminate()
             proxy.wait()

@@ -1,4 +1,4 @@
-"""A user's text stays text: in chips, charts and links."""
+"""A user's text stays text in a real browser: in the box, in the pictures and in the charts."""
 
 import pytest
 
@@ -6,49 +6,39 @@ import core
 from core.catalog import BERT, GPT2
 from tests.shared import AWKWARD, ROBOT, SMOL, load
 
-PAGES = {
-    "": {},
-    "mask": {"stage": "weights"},
-    "decoding": {},
-    "parallel": {},
-    "inside": {},
-    "bert-vs-gpt": {"panel": "blank"},
-    "kv-cache": {"panel": "fill"},
-}
+pytestmark = pytest.mark.slow
+
+VIEWS = [
+    (GPT2.name, "", {}),
+    (GPT2.name, "mask", {"stage": "weights"}),
+    (BERT.name, "mask", {"stage": "weights"}),
+    (SMOL, "decoding", {}),
+    (GPT2.name, "parallel", {}),
+    (GPT2.name, "bert-vs-gpt", {}),
+]
 
 
-@pytest.mark.parametrize(
-    ("name", "path"),
-    [
-        *((name, path) for name in (GPT2.name, SMOL) for path in PAGES),
-        (BERT.name, "mask"),
-        (GPT2.name, "train"),
-    ],
-)
-def test_awkward_text(tab, name, path):
-    tab.open(path, model=name, **PAGES.get(path, {}))
+@pytest.mark.parametrize(("name", "path", "settings"), VIEWS)
+def test_awkward_text(tab, name, path, settings):
+    tab.open(path, model=name, **settings)
     for text in AWKWARD.values():
         tab.type(text)
         assert tab.page.input_value("textarea") == text
         assert "went wrong" not in tab.message and (tab.message or tab.verdict)
-        assert all(
-            label.strip() and "\ufffd" not in label and "Ġ" not in label
-            for label in tab.texts(".chip bdi, .ytick")
-        )
-        assert (
-            tab.page.locator(".view :is(img, br:not(.value br), a:not([data-page]))").count() == 0
-        )
+        labels = tab.texts(".chip bdi, .ytick, .lane bdi")
+        assert all(label.strip() and not {"\ufffd", "Ġ"} & set(label) for label in labels)
+        foreign = ".view :is(img, br:not(.writing br), a:not([data-page]))"
+        assert tab.page.locator(foreign).count() == 0
         if path == "mask" and not tab.message:
-            labels = core.tokenize(load(name), text).labels
-            plot = tab.page.locator("x-plot").first
-            assert plot.evaluate("(plot) => plot.figure.table.rows") == list(labels)
-            assert len(labels) > 32 or plot.locator(".ytick").all_text_contents() == list(labels)
+            words = [label.removeprefix("␣") for label in core.tokenize(load(name), text).labels]
+            rows = tab.page.locator("x-plot").first.evaluate("(plot) => plot.figure.table.rows")
+            assert [row.lstrip("␣") for row in rows] == [word.lstrip("␣") for word in words]
 
 
 def test_a_huge_paste_is_refused_and_nothing_is_lost(new_tab, server):
     tab = new_tab(server, permissions=["clipboard-read", "clipboard-write"]).open("mask")
     tab.page.evaluate("navigator.clipboard.writeText('word '.repeat(1e6))")
     tab.page.click("textarea")
-    assert "over 50,000 characters" in tab.press("ControlOrMeta+a", "ControlOrMeta+v").message
+    assert "at most 50,000 characters" in tab.press("ControlOrMeta+a", "ControlOrMeta+v").message
     assert tab.page.input_value("textarea") == ROBOT and "may read 3 of the 6" in tab.verdict
-    assert tab.click("The cat").message == ""
+    assert tab.example("The cat").message == ""

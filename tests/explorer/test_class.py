@@ -12,6 +12,8 @@ from benchmarks.in_class import lecture
 from benchmarks.student import Student
 from tests.shared import text_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def server():
@@ -59,7 +61,7 @@ def test_what_a_component_sends_is_checked_like_a_link(server):
     async def misbehave():
         async with Student(server.port, "mask") as student:
             await student.act(row=[1], layer={"a": 1}, stage=7, text="a " * 2_500_000, **{"<b>": 1})
-            assert "over 50,000 characters" in student.html
+            assert "at most 50,000 characters" in student.html
             await student.act(text=None, row=-1, model="../..")
             return student.verdict
 

@@ -83,6 +83,11 @@ class Student(Visitor):
         self.text = self.root.text
         assert "Something went wrong" not in self.text and not self.app.exception
 
+    def open(self, page, **settings):
+        """Follow a link within the app. That is quicker than a new visit, and keeps the models."""
+        address = Action({name: str(value) for name, value in settings.items()})
+        return self.act(address | REVEALED.reset(), to=page)
+
     def texts(self, selector):
         return [element.text.strip() for element in self.root.all(selector)]
 
@@ -137,6 +142,6 @@ def assert_frames_equal_answers(page, **settings):
     frames, address = student.frames, student.address
     assert frames
     for action, frame in frames:
-        student.act(Action(address) | REVEALED.reset(), to=page).act(action)  # from the start
+        student.open(page, **address).act(action)
         for element in frame.children:
             assert student.root.all(f"#{element.attributes['id']}") == [element], action
