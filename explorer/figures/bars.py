@@ -43,11 +43,13 @@ def probability_bars(title: str, labels: Sequence[str], *panels: Bars, top: floa
     texts = [text for panel in panels for text in panel.texts or map(chance, panel.probs)]
     colours = [var(colour) for panel in panels for colour in panel.colours]
     starts = [at for at in range(len(panels)) for _ in rows]  # one axis for all draws faster
-    left, largest = max(room_for(labels) + 6, 64), max(*probs, top) or 1
+    largest = max(*probs, top) or 1
+    # Figures that share a scale must also leave the same room for their writing.
+    left, text_room = (104, 66) if top else (max(room_for(labels) + 6, 64), room_for(texts))
     traces = []
     for pixels, suits in _WIDTHS:
         panel_pixels = max(pixels - left, 60) / len(panels)
-        longest = max(1 - room_for(texts) / panel_pixels, 0.2)  # the rest is for its label
+        longest = max(1 - text_room / panel_pixels, 0.2)  # the rest is for its label
         lengths = digits(prob / largest * longest for prob in probs)
         bars = {
             "type": "bar",

@@ -118,7 +118,7 @@ def designs(bert: Model, gpt: Model) -> Markup:
     head = ["Design", h("span.bert", bert.title), h("span.gpt", gpt.title), "Compared", "Why"]
     agreement = caption(
         "Only **the mask and the task** make one a reader and the other a writer. Their designs "
-        "agree in {same} of these {rows} rows, and the differences come first.",
+        "agree in {same} of these {rows} rows. Scroll for them all.",
         same=sum(row.same for row in found),
         rows=len(found),
     )
