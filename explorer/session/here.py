@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from core.text.spans import Span, after_edit, nearest
 from explorer.session.action import Action
 from explorer.session.commands import Command, Request
-from explorer.session.settings import Position, Setting
+from explorer.session.settings import Choice, Position, Setting
 from explorer.session.visit import Anchor, Visit
 
 T = TypeVar("T")
@@ -24,6 +24,12 @@ class Here:
 
     def __getitem__(self, setting: Setting[T]) -> T:
         return self.visit.get(self.page, setting)
+
+    @property
+    def panel(self) -> Choice | None:
+        """The setting that says which of the page's tabs is open, if it has tabs."""
+        found = self.visit.declared[self.page].settings.get("panel")
+        return found if isinstance(found, Choice) else None
 
     def checked(self, setting: Setting[T], fits: Callable[[T], bool], expected: str) -> T:
         """A setting whose range depends on the text or the model; its default if it does not fit.

@@ -136,9 +136,10 @@ def text_area(setting: Text, value: str, **attributes: Any) -> Markup:
     return h("textarea", **_typed(setting, value), **usual | attributes)
 
 
-def sentence(setting: Sentence, text: str, *beside: Any, problem: str | None = None) -> Markup:
+def sentence(
+    setting: Sentence, text: str, *beside: Any, problem: str | None = None, point: str = ""
+) -> Markup:
     """A page's text box, with its examples. Behind it lies a mirror, which gives it its height."""
-    current = setting.example(text)
     examples = [
         h(
             "button",
@@ -161,8 +162,8 @@ def sentence(setting: Sentence, text: str, *beside: Any, problem: str | None = N
         ),
         menu("Examples", examples, style="examples") if examples else None,
     )
-    point = current and current.point and h("p.point", current.point)
-    return h("div.sentence", h("div.row", box, *beside), problem_note(problem) or point or None)
+    below = problem_note(problem) or (h("p.point", point) if point else None)
+    return h("div.sentence", h("div.row", box, *beside), below)
 
 
 def continued(setting: Sentence, typed: Any, written: Any) -> Markup:

@@ -22,8 +22,20 @@ def control(*settings: Setting[Any]) -> Markup:
 
 def sentence(setting: Sentence, *beside: Any) -> Markup:
     """The text box with its examples, and other controls `beside` it."""
-    box = controls.sentence(setting, here()[setting], *beside, problem=here().problem(setting))
+    text, problem = here()[setting], here().problem(setting)
+    box = controls.sentence(setting, text, *beside, problem=problem, point=_point(setting))
     return join(box, _template_offer(setting) if setting.travels else None)
+
+
+def _point(setting: Sentence) -> str:
+    """What the example in the box shows, if it is one and its own tab is open."""
+    example, panel = setting.example(here()[setting]), here().panel
+    if example is None:
+        return ""
+    if panel is None:
+        return example.point
+    its_tab = example.action.set.get(panel.name, here()[panel]) or panel.default
+    return example.point if its_tab == here()[panel] != "code" else ""
 
 
 def _template_offer(setting: Sentence) -> Markup | None:

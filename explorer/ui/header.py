@@ -3,7 +3,6 @@
 from markupsafe import Markup
 
 from explorer.session.run import here
-from explorer.session.settings import Choice
 from explorer.site import Page
 from explorer.ui import controls, models
 from explorer.ui.markup import h, join
@@ -26,29 +25,26 @@ def header(page: Page, lesson_button: Markup | None) -> Markup:
         controls.button("Share", SHARING.to(not sharing), "quiet"),
         controls.button("Present", PRESENTING.to(True) | REVEALED.reset(), "quiet present"),
     )
-    return join(navigation(page, tools), title(page, _tabs()), share_panel() if sharing else None)
+    return join(
+        navigation(page, tools), title(page, _tabs()), sharehere().panel if sharing else None
+    )
 
 
 def stop_button() -> Markup | None:
     """A way out of a slow experiment: back to the page's main picture."""
-    panel = _panel()
+    panel = here().panel
     if panel is None or here()[panel] == panel.default:
         return None
     return controls.button("Stop", panel.reset())
 
 
 def open_tab() -> str | None:
-    panel = _panel()
+    panel = here().panel
     return here()[panel] if panel else None
 
 
-def _panel() -> Choice | None:
-    found = here().visit.declared[here().page].settings.get("panel")
-    return found if isinstance(found, Choice) else None
-
-
 def _tabs() -> Markup | None:
-    panel = _panel()
+    panel = here().panel
     if panel is None:
         return None
 

@@ -145,7 +145,7 @@ def test_a_long_experiment_shows_progress_and_stops(tab):
     tab.open("decoding").type(text_of(1_000)).page.get_by_role(
         "button", name="Shrink the window"
     ).click()
-    expect(tab.page.locator(".working progress[value]")).to_be_visible(**PATIENT)
+    expect(tab.page.locator(".working progress[value]")).to_be_visible()
     tab.click("Stop")
     assert tab.texts(".working") == [] and tab.page.locator("#dice").is_visible()
 

@@ -24,7 +24,7 @@ _JOBS = {
     "previous": ("P", "Previous token", "the token just before"),
     "duplicate": ("D", "Duplicate token", "an earlier copy of the same token"),
     "induction": ("I", "Induction", "the token that came next last time"),
-    "first": ("1", "Parked", "the first token, as it has nothing to look for"),
+    "first": ("F", "Parked", "the first token, as it has nothing to look for"),
 }
 _RANKED = 7
 
