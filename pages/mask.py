@@ -19,7 +19,7 @@ from core.head_jobs import (
     induction_and_others,
     repeated_pattern,
 )
-from core.leaks import leak_from
+from core.leaks import counterpart, leak_from
 from core.loading import hub
 from core.network.forward import Mask
 from core.network.model import Model
@@ -58,9 +58,18 @@ def head_of(side: s.Side, attention: Attention) -> tuple[int, int | None]:
     return here.index(side.layer, len(attention)), head
 
 
+def middle_row(side: s.Side) -> int:
+    """The row that is shown until one is chosen. Side by side, BERT's is on GPT's word."""
+    tokens = tokens_of(side)
+    if side is not sides[0]:
+        with suppress(InputError):
+            return counterpart(tokens_of(sides[0]), middle_row(sides[0]), tokens)
+    return (len(tokens) - 1) // 2
+
+
 def audit_of(side: s.Side, stage: str) -> Audit:
     listing, tokens = here[side.model], tokens_of(side)
-    row = here.position(side.row, text, tokens.spans, (len(tokens) - 1) // 2)
+    row = here.position(side.row, text, tokens.spans, middle_row(side))
     column = here.positions(text, {side.column: tokens.spans})[side.column]
     audit = Audit(side, listing, tokens, None, stage, row, column)
     if stage == "rule" and not hub.is_downloaded(listing.source):

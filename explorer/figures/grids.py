@@ -170,7 +170,8 @@ def _writing(stage: str, cells: Array, blocked: Array, strength: Array) -> list[
         return [written(blocked, "×", red, font + 2), written(~blocked, "✓", var("past-3"), font)]
     if size > _NUMBERED:
         return [written(blocked, "×", red, font + 2)]
-    numbers = [_number(stage, value) for value in cells[~blocked].tolist()]
+    rows = [row[~shut].tolist() for row, shut in zip(cells, blocked, strict=True)]
+    numbers = [_number(stage, value, len(row)) for row in rows for value in row]
     dark = strength[~blocked] > (0.41 if stage == "weights" else 0.88)
     colours = [var("on-strong" if strong else "ink") for strong in dark]
     longest = max(len(unescape(number)) for number in numbers)
@@ -190,7 +191,10 @@ def _writing(stage: str, cells: Array, blocked: Array, strength: Array) -> list[
     ]
 
 
-def _number(stage: str, value: float) -> str:
+def _number(stage: str, value: float, among: int) -> str:
+    """A weight `among` several is never rounded to 0% or 100%, as those two are exact."""
     if stage != "weights":
         return signed(value, 1 if abs(value) < 100 else 0)
-    return "&lt;1%" if value < 0.005 else f"{value:.0%}"
+    if value >= 0.995 and among > 1:
+        return "&gt;99%"
+    return "&lt;1%" if value <= 0.005 else f"{value:.0%}"

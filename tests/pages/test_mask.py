@@ -96,6 +96,11 @@ def test_bert_keeps_its_head_in_both_modes(link):
     assert visit("mask", **student.address).texts(".reading h2") == both[1:]
 
 
+def test_side_by_side_opens_on_one_word():
+    student = visit("mask", mode="both", text="We saw a cat on the mat 😀😀😀")
+    assert len(set(student.texts(".reader"))) == 1
+
+
 def test_selections_stay_on_their_word():
     student = visit("mask", row=4, column=1).act(s.MODE.to("bert"), s.TEXT.to(f"Today {ROBOT}"))
     assert "heavy may read robot" in student.texts(".pair")[0]
@@ -167,6 +172,8 @@ def test_help_shows_only_where_it_applies():
     student = visit("mask")
     assert student.texts(".hint") == []
     assert "first token?" in student.act(s.STAGE.to("weights"), s.LAYER.to(5), s.HEAD.to(1)).text
+    written = next(t["text"] for t in student.figures[0]["data"] if t.get("mode") == "text")
+    assert written[:3] == ["100%", "&gt;99%", "&lt;1%"]  # only the first row's is exact
     (mean,) = student.act(s.STAGE.to("scores"), s.HEAD.to(None)).texts(".hint")
     assert "mean scores" in mean
     student.act(s.MODE.to("bert"), s.TEXT.to(AWKWARD["Japanese"]))

@@ -20,6 +20,12 @@ from tests.shared import CAT, ROBOT, cases, load
 WORDS = f"{CAT} {ROBOT} , . 1990 naïve".split()
 
 
+@pytest.fixture(scope="module", params=cases(*CATALOG))
+def name(request):
+    """Both tests take each model in turn, so that it loads once."""
+    return request.param
+
+
 def texts(rng, count):
     return [" ".join(rng.choices(WORDS, k=rng.randint(2, 12))) for _ in range(count)]
 
@@ -28,7 +34,6 @@ def said(html):
     return parse(html).text
 
 
-@pytest.mark.parametrize("name", cases(*CATALOG))
 def test_the_row_and_the_cell(name):
     rng, model = random.Random(0), load(name)
     for text in texts(rng, 4):
@@ -43,6 +48,7 @@ def test_the_row_and_the_cell(name):
                 for write in (lambda at: sentences.finding([at]), sentences.pair_sentence)
             )
             scores, weights = run.scores(*place, [row])[0], run.weights(*place, [row])[0]
+            weights = weights.astype(float)
             readable = row + 1 if model.causal else size
             best, most = (
                 "itself" if at == row else said(named(labels[at]))
@@ -60,7 +66,6 @@ def test_the_row_and_the_cell(name):
             assert share in cells["weights"]
 
 
-@pytest.mark.parametrize("name", cases(*CATALOG))
 def test_the_experiments(name):
     rng, model = random.Random(1), load(name)
     ways = [way for way in breaking.WAYS.values() if (way.side is s.GPT) == model.causal]
