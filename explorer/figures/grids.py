@@ -182,7 +182,7 @@ def _writing(stage: str, cells: Array, blocked: Array, strength: Array) -> list[
     ]
     if stage not in _BLOCKED_TEXT:
         return [*traces, written(blocked, "×", red, font + 2)]
-    wide = 160 + size * font * 4  # with room for a value, the cross moves to the corner
+    wide = 160 + round(size * font * 2.8)  # with room for a value, the cross moves to the corner
     return [
         *traces,
         written(blocked, "×", red, font + 2, below=wide),

@@ -61,7 +61,7 @@ def weights(
     if way.mask == "zero" and shares[1] > 0:
         why = say("To [[softmax]], 0 is a score like any other. It takes −∞ to block a token.")
     return join(
-        picture(heading(title, remark, style=way.side.name), chart(drawn), style="broken"),
+        picture(heading(title, remark, style=way.side.name), chart(drawn), style="broken.of-grid"),
         verdict(finding, why),
     )
 
