@@ -12,12 +12,18 @@ from explorer.ui.words import hint
 
 def token_hints(*texts: Tokens) -> Markup:
     """Help for what this text has that students stumble on."""
-    hints, kinds = NOTHING, {kind for tokens in texts for kind in tokens.kinds}
+    hints = NOTHING
     if any(len(tokens) > 1 and not tokens.labels[-1].strip("␣") for tokens in texts):
         hints += hint(
             "**Your text ends with a space**, which became a [[token]] of its own. Most words "
             "bring their own space in front, so none of them fits here, and the guesses look odd."
         )
+    return hints + spelling_hints(*texts)
+
+
+def spelling_hints(*texts: Tokens) -> Markup:
+    """Help for tokens that are not whole pieces of the text."""
+    hints, kinds = NOTHING, {kind for tokens in texts for kind in tokens.kinds}
     if "partial" in kinds:
         hints += hint(
             "**Some [[tokens]] are pieces of a character.** The model has no token for the whole "
