@@ -10,6 +10,7 @@ _HOMES = {
     "InputError": "errors",
     "load_model": "loading.loader",
     "tokenize": "network.model",
+    "neighbours": "embeddings",
     "attend": "attention",
     "predict_all": "predictions",
     "log_probability": "predictions",

@@ -29,6 +29,7 @@ PAGES = {
     page.path: page
     for page in (
         Page("", "Home", "GPT Explorer", "What does GPT really do with your words?"),
+        Page("tokens", "Tokens", "Tokens", "What does the model actually read?", BOTH),
         Page("mask", "Mask", "Mask auditor", "Which tokens is each token allowed to read?", BOTH),
         Page("decoding", "Decoding", "Step-by-step decoding", "How does one guess become a text?"),
         Page(

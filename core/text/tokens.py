@@ -55,25 +55,18 @@ class Vocabulary:
         self.tokenizer = tokenizer  # it holds the chat template, if there is one
         self.mask_id: int | None = tokenizer.mask_token_id
         self._unknown = tokenizer.unk_token_id if tokenizer.unk_token != tokenizer.eos_token else -1
-        self._backend = tokenizer.backend_tokenizer
-        self._backend.no_truncation()
-        self._backend.no_padding()
-        self._added = self._backend.get_added_tokens_decoder()
-        self._byte_level = "ByteLevel" in repr(self._backend.decoder)
-        algorithm = type(self._backend.model).__name__  # such as "BPE" or "WordPiece"
+        self.backend = tokenizer.backend_tokenizer
+        self.backend.no_truncation()
+        self.backend.no_padding()
+        self._added = self.backend.get_added_tokens_decoder()
+        self._byte_level = "ByteLevel" in repr(self.backend.decoder)
+        algorithm = type(self.backend.model).__name__  # such as "BPE" or "WordPiece"
         self.scheme: str = f"byte-level {algorithm}" if self._byte_level else algorithm
         self._joiner = "##" if self.scheme == "WordPiece" else None
 
     def tokenize(self, text: str) -> Tokens:
         """The tokens that the model reads for `text`, with any that its tokenizer adds."""
-        if not text:
-            raise InputError("Type a few words to begin.")
-        encoding = self._encode(text, add_special_tokens=True)
-        if all(encoding.special_tokens_mask):
-            raise InputError(
-                f"Nothing is left: {self.title}'s tokenizer drops spaces and invisible "
-                "characters. Type a word."
-            )
+        encoding = self.read(text)
         if len(encoding) > self.limit:
             reader = self.title if self.limit == self.full_context else "GPT Explorer"
             raise InputError(
@@ -82,9 +75,21 @@ class Vocabulary:
             )
         return self.spell(encoding.ids, tuple(encoding.offsets))
 
+    def read(self, text: str) -> Any:
+        """The `Encoding` behind `tokenize`, of any length. A text with no token is refused."""
+        if not text:
+            raise InputError("Type a few words to begin.")
+        encoding = self.encode(text, add_special_tokens=True)
+        if all(encoding.special_tokens_mask):
+            raise InputError(
+                f"Nothing is left: {self.title}'s tokenizer drops spaces and invisible "
+                "characters. Type a word."
+            )
+        return encoding
+
     def word(self, text: str) -> Tokens:
         """The tokens of a word or phrase by itself, with nothing added."""
-        ids = self._encode(text, add_special_tokens=False).ids
+        ids = self.encode(text, add_special_tokens=False).ids
         if not ids:
             raise InputError("Type a word.")
         return self.spell(ids)
@@ -114,11 +119,12 @@ class Vocabulary:
         """Whether `text` gives this token exactly, so that it could be typed."""
         return self.text([token]).encode() == self._piece(token)
 
-    def _encode(self, text: str, add_special_tokens: bool) -> Any:
+    def encode(self, text: str, add_special_tokens: bool) -> Any:
+        """The tokenizer's own `Encoding` of `text`, even if it is longer than the context."""
         check_length(text)
         if re.search("[\ud800-\udfff]", text):
             raise InputError("This text holds half of a character (a lone surrogate). Retype it.")
-        return self._backend.encode(text, add_special_tokens=add_special_tokens)
+        return self.backend.encode(text, add_special_tokens=add_special_tokens)
 
     def _kind(self, token: int, partial: bool) -> str:
         if token == self._unknown:
@@ -129,7 +135,7 @@ class Vocabulary:
 
     def _piece(self, token: int) -> bytes:
         """The bytes that a token stands for, in place of its tokenizer's inner spelling."""
-        spelling: str | None = self._backend.id_to_token(token)
+        spelling: str | None = self.backend.id_to_token(token)
         if not spelling:  # some output layers are padded to a round size
             return f"‹unused-{token}›".encode()
         if token in self._added:

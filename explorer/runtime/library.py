@@ -6,6 +6,7 @@ import logging
 import math
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
@@ -37,6 +38,7 @@ class Loading:
 
 
 _loadings: dict[str, Loading] = {}
+_tokenizers: dict[Listing, Loading] = {}  # those asked for without their weights
 _lock = threading.Lock()
 _one_at_a_time = threading.Lock()  # transformers changes global settings while it builds a model
 
@@ -48,8 +50,22 @@ def load(listing: Listing, retry: bool = False) -> Loading:
         if loading is None or (retry and loading.error):
             damaged = loading is not None and isinstance(loading.error, DamagedError)
             loading = _loadings[listing.name] = Loading(listing)
-            threading.Thread(target=_fetch_and_load, args=[loading, damaged], daemon=True).start()
+            _start(loading, damaged, _fetch_model)
         loading.used = monotonic()
+        return loading
+
+
+def load_tokenizer(listing: Listing, retry: bool = False) -> Loading:
+    """The same for a model's tokenizer alone. No weights are fetched or loaded."""
+    with _lock:
+        loading = _tokenizers.get(listing)
+        whole = _loadings.get(listing.name)
+        if whole and whole.vocabulary:
+            return whole
+        if loading is None or (retry and loading.error):
+            damaged = loading is not None and isinstance(loading.error, DamagedError)
+            loading = _tokenizers[listing] = Loading(listing)
+            _start(loading, damaged, _fetch_tokenizer)
         return loading
 
 
@@ -63,34 +79,48 @@ def preload() -> None:
     load(GPT2)
 
 
-def _fetch_and_load(loading: Loading, afresh: bool) -> None:
+def _start(loading: Loading, afresh: bool, fetch: Callable[[Loading, bool], None]) -> None:
+    """Run `fetch` in the background, and keep any failure for the page to show."""
+
+    def work() -> None:
+        try:
+            fetch(loading, afresh)
+        except InputError as error:
+            loading.error = error
+        except Exception:
+            logging.getLogger(__name__).exception("Loading %s failed", loading.listing.source)
+            loading.error = ModelError(
+                f"{loading.listing.title} could not be loaded. The server's log says why."
+            )
+        loading.ended.set()
+
+    threading.Thread(target=work, daemon=True).start()
+
+
+def _fetch_tokenizer(loading: Loading, afresh: bool) -> None:
+    hub.fetch_config(loading.listing.source, afresh)
+    with _one_at_a_time:
+        loading.vocabulary = load_vocabulary(loading.listing.source, MAX_SERVED_TOKENS)
+
+
+def _fetch_model(loading: Loading, afresh: bool) -> None:
     source = loading.listing.source
-    try:
-        hub.fetch_config(source, afresh)
-        with _one_at_a_time:
-            loading.vocabulary = load_vocabulary(source, MAX_SERVED_TOKENS)
-            nbytes = estimate_bytes(source)
-        if nbytes > OPTIONS.memory_bytes:
-            raise _too_large(loading.listing.title, nbytes)
-        hub.fetch_weights(source, lambda *now: setattr(loading, "downloaded", now), afresh)
-        loading.downloaded = None
-        with _one_at_a_time:
-            _make_room(nbytes)
-            if OPTIONS.device in (None, "cpu"):
-                model = load_model(source, OPTIONS.device, loading.vocabulary)
-            else:  # Apple's GPU must be used by one thread only
-                model = load_model(source, OPTIONS.device, loading.vocabulary, WORKER.call)
-            loading.nbytes = nbytes
-            _release_memory()
-        loading.model = model
-    except InputError as error:
-        loading.error = error
-    except Exception:
-        logging.getLogger(__name__).exception("Loading %s failed", source)
-        loading.error = ModelError(
-            f"{loading.listing.title} could not be loaded. The server's log says why."
-        )
-    loading.ended.set()
+    _fetch_tokenizer(loading, afresh)
+    with _one_at_a_time:
+        nbytes = estimate_bytes(source)
+    if nbytes > OPTIONS.memory_bytes:
+        raise _too_large(loading.listing.title, nbytes)
+    hub.fetch_weights(source, lambda *now: setattr(loading, "downloaded", now), afresh)
+    loading.downloaded = None
+    with _one_at_a_time:
+        _make_room(nbytes)
+        if OPTIONS.device in (None, "cpu"):
+            model = load_model(source, OPTIONS.device, loading.vocabulary)
+        else:  # Apple's GPU must be used by one thread only
+            model = load_model(source, OPTIONS.device, loading.vocabulary, WORKER.call)
+        loading.nbytes = nbytes
+        _release_memory()
+    loading.model = model
 
 
 def _too_large(title: str, nbytes: int) -> ModelError:

@@ -9,6 +9,7 @@ from core.catalog import Listing
 from core.network.model import Model
 from core.text.tokens import Vocabulary
 from explorer.runtime import library
+from explorer.session.commands import Request
 from explorer.session.run import here, waiting
 from explorer.ui import controls
 from explorer.ui.component import NeedsAnswer
@@ -36,6 +37,11 @@ def vocabulary(listing: Listing) -> Vocabulary:
     return _wait(listing, lambda loading: loading.vocabulary)
 
 
+def tokenizer(listing: Listing) -> Vocabulary:
+    """A model's tokenizer alone. It is a few megabytes, so it is fetched without asking."""
+    return _follow(listing, library.load_tokenizer, lambda loading: loading.vocabulary)
+
+
 def picker(setting: ModelChoice) -> Markup:
     """The chosen model's name, with an unseen menu over it that also gives download sizes."""
     chosen = here()[setting]
@@ -56,14 +62,26 @@ def _to_download(listing: Listing) -> str | None:
 
 
 def _wait(listing: Listing, part: Callable[[library.Loading], T | None]) -> T:
-    requests = [r for r in here().requests(DOWNLOAD) if r.argument == listing.name]
     by_default = listing in (GPT_MODEL.default, BERT_MODEL.default)
-    if not (requests or by_default) and (size := _to_download(listing)):
+    if not (_requests(listing) or by_default) and (size := _to_download(listing)):
         raise NeedsAnswer(
             f"{listing.title} is not on this server yet. It is a download of {size}.",
             controls.button(f"Download {size}", DOWNLOAD(listing.name), "primary"),
         )
-    loading = library.load(listing, retry=bool(requests))
+    return _follow(listing, library.load, part)
+
+
+def _requests(listing: Listing) -> list[Request]:
+    return [r for r in here().requests(DOWNLOAD) if r.argument == listing.name]
+
+
+def _follow(
+    listing: Listing,
+    load: Callable[[Listing, bool], library.Loading],
+    part: Callable[[library.Loading], T | None],
+) -> T:
+    requests = _requests(listing)
+    loading = load(listing, bool(requests))
     for request in requests:
         here().complete(request)
     with waiting() as report:

@@ -19,6 +19,11 @@ STEPS = {
         ("type", "The capital of France is", "␣the likeliest"),
         ("click_on", ".card[data-page=mask]", "Mask auditor"),
     ],
+    "tokens": [
+        ("type", "1234567", "into 3 tokens"),
+        ("click", "Compare tokenizers", "needs the fewest"),
+        ("click", "Neighbours", "at 0.71"),
+    ],
     "mask": [
         ("click_on", PICTURE, 0.5, 0.75, "␣heavy may read 5 of the 6"),
         ("press", "ArrowUp", "ArrowUp", "ArrowUp", "␣robot may read 2"),

@@ -1,0 +1,1 @@
+"""The settings, pictures, sentences and code sample of `pages/tokens.py`."""
