@@ -19,8 +19,13 @@ from explorer.figures.chart import (
 )
 from explorer.ui.words import chance
 
-# The bars are drawn for three widths in pixels, and the browser keeps the set that suits.
-_WIDTHS = (210, {"below": 340}), (340, {"needs": 340, "below": 560}), (560, {"needs": 560})
+# The bars are drawn for several widths in pixels, and the browser keeps the set that suits.
+_WIDTHS = (
+    (210, {"below": 265}),
+    (265, {"needs": 265, "below": 340}),
+    (340, {"needs": 340, "below": 560}),
+    (560, {"needs": 560}),
+)
 
 
 @dataclass(frozen=True)
