@@ -99,8 +99,8 @@ def read_corpus(text: str) -> Corpus:
         raise InputError(f"Paste or upload a text of at least {MIN_TRAINING_CHARS:,} characters.")
     if len(text) < MIN_TRAINING_CHARS:
         raise InputError(
-            f"This text has {len(text):,} characters. Training needs at least "
-            f"{MIN_TRAINING_CHARS:,}, so that some can be held out."
+            f"Training needs at least {MIN_TRAINING_CHARS:,} characters, so that some can be held "
+            f"out. This text has {len(text):,}."
         )
     corpus = Corpus.of(text)
     if not 2 <= len(corpus.alphabet) <= MAX_ALPHABET:

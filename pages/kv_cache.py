@@ -37,7 +37,7 @@ def sized(config: str) -> CacheLayout:
 
 
 def read_upload(data: bytes, _encoding: str | None) -> str:
-    config = json.dumps(read_config(data), ensure_ascii=False)
+    config = json.dumps(read_config(data))
     sized(config)  # a file that cannot be sized replaces nothing
     return config
 

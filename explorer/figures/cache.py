@@ -40,9 +40,9 @@ def cache_slots(labels: Sequence[str], lengths: Array, filled: int, fresh: int) 
     return figure(
         title,
         [trace],
-        (48, 58, 6, round(room_for(labels) * 0.55) + 16),
+        (48, 58, 6, round(room_for(labels) * 0.78) + 16),
         {"head": ["layer", *labels], "rows": list(range(len(lengths))), "grid": True},
-        xaxis=axis(range=[-0.5, len(labels) - 0.5], tickangle=-30, **token_ticks(labels)),
+        xaxis=axis(range=[-0.5, len(labels) - 0.5], tickangle=-50, **token_ticks(labels)),
         yaxis=axis("layer", range=[len(lengths) - 0.5, -0.5]),
         plot_bgcolor=var("wash"),
         shapes=[now | {"yref": "paper", "line": {"color": var("chosen"), "width": 3}}],
@@ -68,7 +68,7 @@ def gpu_memory(used: Budget, batch: int, fit: int | None) -> Figure:
                 {
                     "type": "bar",
                     "orientation": "h",
-                    "name": f"{name}: {memory(total)}",
+                    "name": name if sizes is slots else f"{name}: {memory(total)}",
                     "y": [0] * len(sizes),
                     "x": [size / used.gpu for size in sizes],
                     "base": [(start + at * sizes[0]) / used.gpu for at in range(len(sizes))],
@@ -78,7 +78,6 @@ def gpu_memory(used: Budget, batch: int, fit: int | None) -> Figure:
                         # An outline keeps a thin part visible, and neighbouring slots apart.
                         "line": {"color": var("paper" if sizes is slots else colour), "width": 1.5},
                     },
-                    "zorder": 0 if sizes is slots else 1,
                 }
             )
             rows.append([name, round(total)])
@@ -89,7 +88,7 @@ def gpu_memory(used: Budget, batch: int, fit: int | None) -> Figure:
     end = max(1, start / used.gpu)
     return figure(
         "The GPU's memory",
-        traces,
+        traces[::-1],  # so that no slot's outline hides a thin cache
         (4, 26, 56, 28),
         {"head": ["part", "bytes"], "rows": [*rows, ["the whole GPU", used.gpu]]},
         xaxis=axis(
@@ -103,9 +102,10 @@ def gpu_memory(used: Budget, batch: int, fit: int | None) -> Figure:
         showlegend=True,
         legend={
             "orientation": "h",
-            "x": 0,
+            "traceorder": "reversed",
+            "x": -1,  # Plotly holds it at the edge
             "y": 1.01,
             "yanchor": "bottom",
-            "font": {"size": 15, "color": var("ink")},
+            "font": {"size": 13, "color": var("ink")},
         },
     )

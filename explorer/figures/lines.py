@@ -87,7 +87,7 @@ def lines(
             "orientation": "h",
             "y": 1.02,
             "yanchor": "bottom",
-            "x": 0,
+            "x": -1 if len(drawn) > 2 else 0,  # Plotly holds it at the edge: more names fit a row
             "font": {"size": 13, "color": var("ink")},
         },
     )

@@ -49,7 +49,8 @@ Reader = Callable[[bytes, str | None], str]
 
 _MOST_SHOWN = 20_000
 _PREVIEW_CHARS = 60
-_NON_ASCII_WORD = re.compile(r"[A-Za-z]{0,8}[^\0-\x7f][^\0- ]{0,10}")
+_NON_ASCII = r"[^\0-\x7f]"
+_NON_ASCII_WORD = re.compile(rf"[A-Za-z]{{0,8}}{_NON_ASCII}[^\0- ]{{0,10}}")
 
 
 @dataclass
@@ -134,9 +135,8 @@ def previews(data: bytes) -> dict[str, str]:
     for encoding in ENCODINGS:
         with suppress(UnicodeDecodeError):
             text, shown = data.decode(encoding), ""
-            start = next(
-                at for at in range(0, len(text), 1_000) if not text[: at + 1_000].isascii()
-            )
+            first = re.search(_NON_ASCII, text)
+            start = max(0, first.start() - 8) if first else 0
             for word in _NON_ASCII_WORD.findall(text, start, start + _MOST_SHOWN):
                 is_new = any(not char.isascii() and char not in shown for char in word)
                 if is_new and len(shown) < _PREVIEW_CHARS:

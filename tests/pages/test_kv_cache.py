@@ -56,7 +56,7 @@ def test_it_opens_on_one_model_and_compares_on_request():
     assert "needs 1 GiB of cache" in student.verdict and "65 such" in student.verdict
     assert "DeepSeek" not in json.dumps(student.figures)
     assert "needs 16 GiB" in student.act(s.TOKENS.to(131_072)).verdict
-    assert len(student.click("Compare models").texts(".rival")) == 4
+    assert len(student.click("Compare").texts(".rival")) == 4
     assert len(visit("kv-cache", versus_a="none").texts(".rival")) == 3
 
 
@@ -75,7 +75,7 @@ def test_each_preset_s_sum_and_verdict_agree_with_core(name):
         free = load.gpu * GIB - own.parameters * DTYPE_BYTES[load.dtype]
         fit = free // (total // load.batch + own.layout.state_bytes(load.dtype))
         expected = "overflow" if free < 0 else f"holds {fit:,} such" if fit else "holds no such"
-        assert expected in drawn.all(".verdict")[0].text
+        assert expected in drawn.all(".verdict")[0].text.replace("only ", "")
 
         other = preset(rng.choice([x for x in PRESETS if x != name]))
         size = other.layout.bytes(tokens, load.batch, load.dtype)

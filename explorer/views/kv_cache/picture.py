@@ -37,7 +37,7 @@ def answer(subject: Subject, load: Load) -> Markup:
         room = _room(used, load, fit)
     except InputError as error:
         fit, room = None, join(str(error))
-    title = h("span", "The ", term("KV cache"), f" of {subject.title}")
+    title = h("span", f"{subject.title}: its ", term("KV cache"))
     gpu = join(
         heading(f"On a GPU with {load.gpu:,} GiB of memory"),
         chart(gpu_memory(used, load.batch, fit), "gpu"),
@@ -107,6 +107,8 @@ def _room(used: Budget, load: Load, fit: int | None) -> Markup:
             "not known here."
         )
     held = count(fit, "such conversation") if fit else "no such conversation"
+    if fit and fit < load.batch:
+        held = f"only {held}"
     return say(template, model=memory(used.parameters), gpu=load.gpu, fit=held)
 
 

@@ -7,9 +7,7 @@ from explorer.session.declared import Address
 from explorer.session.settings import Choice, Example, Index, Number, Sentence, Text
 from explorer.ui.settings import tabs
 
-PANEL = tabs(
-    size="One model", compare="Compare models", fill="Watch the cache fill", race="Race without it"
-)
+PANEL = tabs(size="One model", compare="Compare", fill="Watch it fill", race="Race without it")
 _SIZING = PANEL, ["size", "compare"]
 
 SOURCE = Choice(

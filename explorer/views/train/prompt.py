@@ -52,7 +52,7 @@ def reply(
     draw = found.next.draw(sampler, 0)
     rolled = dice(found.next, draw, label, settings)
     finding = say(
-        "After {steps} of training, it gives {first} {share} as the next character, and writes it."
+        "After {steps} of training, it writes {first} next. It gave that character {share}."
         if run.steps
         else "This model is untrained, so its guesses mean nothing yet. Press Start training.",
         steps=count(run.steps, "step"),

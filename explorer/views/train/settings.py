@@ -16,11 +16,11 @@ STRETCH = 600  # the steps that one press of Start adds
 MOST_REMEMBERED = 50
 
 PANEL = tabs(
-    train="Train a model",
+    train="Training",
     twins="The twins",
     step="One step, slowly",
-    prompt="Prompt your model",
-    file="The model's file",
+    prompt="Prompt it",
+    file="Its file",
 )
 _TRAINING = PANEL, ["train", "twins", "prompt"]
 _STEPPING = PANEL, ["step"]

@@ -50,8 +50,11 @@ def _figures(learner: Learner) -> Markup:
 
 def weights(attention: Attention, layer: int, head: int, title: str) -> Markup:
     allowed = attention.allowed(layer)
+    unmasked = bool(allowed.all())
     values = attention.weights(layer, head)
-    return chart(grid(title, attention.tokens.labels, "weights", values, allowed))
+    return chart(
+        grid(title, attention.tokens.labels, "weights", values, allowed, mark_future=unmasked)
+    )
 
 
 def finding(run: Run, share: float) -> Markup:
@@ -82,8 +85,8 @@ def finding(run: Run, share: float) -> Markup:
         )
     if share > _STRIPE:
         stripe = (
-            "**The stripe** in its grid is the cheating: that [[head]] puts {share} of its weight "
-            "on the next character, the answer."
+            "**The stripe** past the red line is its cheating: {share} of that [[head]]'s weight "
+            "is on the next character."
         )
     else:
         stripe = (
