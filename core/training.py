@@ -48,9 +48,8 @@ class Recipe:
         for name, allowed in RANGES.items():
             allowed.check(name, getattr(self, name))
         if self.width % self.heads:
-            fits = ", ".join(
-                str(n) for n in range(1, 1 + int(RANGES["heads"].high)) if not self.width % n
-            )
+            divisors = (n for n in range(1, self.width + 1) if self.width % n == 0)
+            fits = ", ".join(str(n) for n in divisors if n in RANGES["heads"])
             raise InputError(
                 f"Each head takes an equal share of the width, and {self.heads} does not divide "
                 f"{self.width}. These numbers of heads do: {fits}."

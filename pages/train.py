@@ -61,8 +61,9 @@ def recipe_controls() -> Markup:
     fields = (
         controls.select(x, rates, here[x]) if x is s.RATE else forms.control(x) for x in s.RECIPE
     )
-    changed = ", ".join(forms.in_words({setting: here[setting] for setting in s.RECIPE}))
-    menu = controls.menu(changed.capitalize() or "Model settings", fields, style="rare recipe")
+    changed = sum(here[setting] != setting.default for setting in s.RECIPE)
+    label = f"Model settings ({changed} changed)" if changed else "Model settings"
+    menu = controls.menu(label, fields, style="rare recipe")
     return join(forms.control(s.SOURCE), menu)
 
 

@@ -103,7 +103,7 @@ def gpu_memory(used: Budget, batch: int, fit: int | None) -> Figure:
         legend={
             "orientation": "h",
             "traceorder": "reversed",
-            "x": -1,  # Plotly holds it at the edge
+            "x": 0,
             "y": 1.01,
             "yanchor": "bottom",
             "font": {"size": 13, "color": var("ink")},

@@ -23,6 +23,7 @@ class Line:
     colour: str
     dash: str = "solid"
     dots: bool = False
+    short_name: str | None = None  # for a legend with little room
 
 
 def lines(
@@ -40,7 +41,7 @@ def lines(
         {
             "type": "scatter",
             "mode": "lines+markers" if line.dots else "lines",
-            "name": plain(line.name, 44),
+            "name": plain(line.short_name or line.name, 44),
             "x": list(line.x),
             "y": digits(line.y),
             "line": {"color": var(line.colour), "dash": line.dash, "width": 2.5},
@@ -87,7 +88,7 @@ def lines(
             "orientation": "h",
             "y": 1.02,
             "yanchor": "bottom",
-            "x": -1 if len(drawn) > 2 else 0,  # Plotly holds it at the edge: more names fit a row
+            "x": 0,
             "font": {"size": 13, "color": var("ink")},
         },
     )

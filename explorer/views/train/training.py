@@ -98,13 +98,22 @@ def written(text: str, style: str = "") -> Markup:
     return h(f"p.sample.{style}", marked, dir="auto")
 
 
-def loss_lines(learner: Learner, colour: str, prefix: str = "") -> list[Line]:
+def loss_lines(learner: Learner, colour: str, twin: str | None = None) -> list[Line]:
     reports = learner.reports
     training = {r.step: r.training_loss for r in reports if r.training_loss is not None}
     held_out = {r.step: r.held_out_loss for r in reports}
+    kinds = ("training", training, "solid", twin), ("held-out", held_out, "dot", "held-out")
     return [
-        Line(prefix + name, list(losses), list(losses.values()), colour, dash, len(reports) < 4)
-        for name, losses, dash in (("training", training, "solid"), ("held-out", held_out, "dot"))
+        Line(
+            f"{twin}, {name}" if twin else name,
+            list(losses),
+            list(losses.values()),
+            colour,
+            dash,
+            dots=len(reports) < 4,
+            short_name=short_name,
+        )
+        for name, losses, dash, short_name in kinds
     ]
 
 

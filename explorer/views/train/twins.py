@@ -21,7 +21,7 @@ def twins(progress: Progress, attentions: Sequence[Attention]) -> Markup:
     """`attentions` has each twin's attention over the same text."""
     honest, cheater = progress.run.learners
     layer, head, share = peeking_head(attentions[1])
-    drawn = loss_lines(honest, "gpt", "mask, ") + loss_lines(cheater, "future", "no mask, ")
+    drawn = loss_lines(honest, "gpt", "mask") + loss_lines(cheater, "future", "no mask")
     sides = (
         [
             heading(name, style=colour),
