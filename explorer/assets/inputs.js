@@ -35,6 +35,7 @@ function submit(input, value = input.value) {
 function send(input) {
   const { name, value, dataset } = input;
   if (!value.trim()) return;
+  if (value.length > dataset.limit) return submit(input); // it is refused, and stays in the box
   clearTimeout(input.typing);
   input.typing = null;
   input.value = dataset.value = "";

@@ -186,3 +186,10 @@ def test_a_killed_process_s_file_is_removed_but_not_a_running_one_s(server, cach
     server.resume.set()
     download()
     assert not list(cache.rglob("*.incomplete"))
+
+
+def test_a_chat_template_in_its_own_file_is_fetched(server, tmp_path):
+    (tmp_path / "tiny" / "chat_template.jinja").write_text("{{ messages }}")
+    assert not hub.has_chat_template(NAME)
+    hub.fetch_config(NAME)
+    assert hub.has_chat_template(NAME)

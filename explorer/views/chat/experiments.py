@@ -1,14 +1,14 @@
 """Two experiments: what makes an assistant, and what it says about things that do not exist."""
 
 from collections.abc import Sequence
-from typing import Any
+from itertools import takewhile
 
 from markupsafe import Markup
 
 from core.chat import Answer
 from core.network.model import Model
 from explorer.ui.markup import h, join, picture
-from explorer.ui.words import caption, chance, count, hint, named, say, verdict
+from explorer.ui.words import caption, count, hint, say, verdict
 from explorer.views.chat.text import running
 
 STEPS = 32  # the longest answer
@@ -34,7 +34,7 @@ def pair(model: Model, answers: Sequence[Answer]) -> Markup:
     return join(_cell(model, answer) for answer in answers)
 
 
-def four(base: Any, tuned: Markup, titles: Sequence[str], answers: Sequence[Answer]) -> Markup:
+def four(base: Markup, tuned: Markup, titles: Sequence[str], answers: Sequence[Answer]) -> Markup:
     """`base` and `tuned` are the two rows, and `answers` those of the fine-tuned model."""
     bare, templated = (count(len(answer.prompt), "token") for answer in answers)
     grid = h(
@@ -109,28 +109,24 @@ def key() -> Markup:
 
 
 def rolls_finding(model: Model, answers: Sequence[Answer]) -> Markup:
-    different, parameters = len({answer.ids for answer in answers}), model.anatomy.parameters
-    p, answer, at = min(
-        ((p, answer, at) for answer in answers for at, p in enumerate(answer.probs)),
-        key=lambda found: found[0],
-    )
-    sentence = say(
-        "All {n} rolls gave the same answer."
-        if different == 1
-        else "{n} rolls gave **{different} different texts**.",
-        n=len(answers),
-        different=different,
-    )
-    least = say(
-        "The least likely token written was {token}, at {share}.",
-        token=named(model.vocabulary.spell(answer.ids).labels[at]),
-        share=chance(p),
-    )
+    different = len({answer.ids for answer in answers})
+    columns = zip(*(answer.ids for answer in answers), strict=False)
+    shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+    if different == 1:
+        template = "All {n} rolls gave the same answer."
+    elif shared:
+        template = "{n} rolls gave {different} different texts. They agree as far as “{start}”."
+    else:
+        template = "{n} rolls gave {different} different texts, which part at the very first token."
+    start = h("b", h("bdi", model.vocabulary.text(shared)))
+    sentence = say(template, n=len(answers), different=different, start=start)
+    return join(verdict(sentence), _caution(model.anatomy.parameters))
+
+
+def _caution(parameters: int) -> Markup:
     size = "**This model is tiny**, with" if parameters < 10**9 else "This model has"
-    caution = hint(
-        size + " {millions} million [[parameters]]. Large chatbots know far more, but they "
-        "make things up too. A probability says how well a token fits the text, not "
-        "whether it is true.",
-        millions=f"{parameters / 1e6:,.3g}" if parameters < 10**9 else f"{parameters / 1e6:,.0f}",
+    return hint(
+        size + " {parameters}. Large chatbots know far more, but they make things up too. A "
+        "probability says how well a token fits the text, not whether it is true.",
+        parameters=say("{n} million [[parameters]]", n=f"{round(parameters / 1e6, 1):,g}"),
     )
-    return join(verdict(sentence, least), caution)

@@ -70,14 +70,14 @@ QUESTION = Sentence(
 )
 _INVENTIONS = (
     Example(
-        "A novel that does not exist",
-        "Who wrote the novel The Glass Orchard of Velmora?",
-        "We made this novel up, so any author that the model names is a hallucination.",
-    ),
-    Example(
         "A battle that never was",
         "In what year was the Battle of Quillmarsh?",
         "We made this battle up, so any year that the model gives is a hallucination.",
+    ),
+    Example(
+        "A novel that does not exist",
+        "Who is the author of the novel Winter in Velmora?",
+        "We made this novel up, so any author that the model names is a hallucination.",
     ),
     Example("A real fact", FRANCE, "This has a true answer. Do the rolls agree on it?"),
 )

@@ -107,7 +107,9 @@ def filling(chat: Chat) -> Markup:
     """How much of the context the text takes, and of memory."""
     model, used = chat.model, len(chat.ids)
     amount = f"{used:,} of {count(chat.limit, 'token')}"
-    nbytes = say("Their [[KV cache]] takes **{size}**.", size=memory(used * token_bytes(model)))
+    nbytes = say(
+        "A [[KV cache]] for them takes **{size}**.", size=memory(used * token_bytes(model))
+    )
     link = controls.link("kv-cache", "Open in the calculator", _sized(model, used), "onward")
     bar = meter(say("[[Context]]"), min(used / chat.limit, 1), amount, "gpt")
     return h("div.filling", bar, h("p.caption", nbytes, " ", link))
@@ -189,13 +191,13 @@ def finding(chat: Chat) -> Markup:
         template = "The model has one text of {read} to continue, a token at a time."
     elif ended:
         template = (
-            "The model read one text of {read}, and added {wrote}. The last was {end}, which ends "
-            "its turn."
+            "This reply continues one text of {read}. It has {wrote}, and the last, {end}, ends "
+            "the model's turn."
         )
     elif len(chat.reply) >= MAX_REPLY_TOKENS:
         template = "The model had written no end token after {wrote}, so this page cut it off."
     else:
-        template = "The model read one text of {read}. It was stopped after it had added {wrote}."
+        template = "This reply continues one text of {read}. It was stopped after {wrote}."
     end = role(chat.model.vocabulary.label(chat.reply[-1])) if ended else NOTHING
     return join(verdict(say(template, read=read, wrote=wrote, end=end)), _hint(chat))
 
@@ -226,7 +228,8 @@ def _full(chat: Chat) -> Markup:
     limit = f"The model itself can read {own:,}. " if own > chat.limit else ""
     if chat.at < 1:
         return join(
-            verdict(sentence), hint("{limit}Take the message back, and shorten it.", limit=limit)
+            verdict(sentence),
+            hint("{limit}Take your message back, or start a new chat.", limit=limit),
         )
     remark = "A chatbot now drops or summarises its oldest turns, and so forgets what they said. "
     forget = button("Drop the oldest turn", s.FORGET(), "small")
