@@ -47,7 +47,7 @@ def answer(page: Page, scripts: Mapping[str, StreamlitPage], chosen: StreamlitPa
         st.stop()  # the browser answers the header with its copy of the settings
     _draw(here, chosen)
     for request in waiting:
-        if request.page == page.path:
+        if request.page == page.path and header.open_tab() != "why":  # that tab runs no script
             here.complete(request)  # if the page could not get to it, a message has said why
 
     if (wanted := links.address(visit, page.path)) != address:
