@@ -129,8 +129,9 @@ def after_reading(model: Model, ids: Ids) -> Context:
     def key(length: int) -> tuple[object, ...]:
         return after_reading, model, ids[:length]
 
-    # With under half of the text cached, one pass over all of it is quicker.
-    for known in range(len(ids), (len(ids) - 1) // 2, -1):
+    # A token costs about three times as much to add to a cache as to read in one long pass.
+    most_new = max(len(ids) // 3, jobs.QUICK_TOKENS)
+    for known in range(len(ids), max(len(ids) - most_new - 1, 0), -1):
         context: Context = MEMO.get(key(known))
         if context is not MISSING:
             break

@@ -178,10 +178,13 @@ def test_the_verdicts_follow_the_answers(tiny):
 @pytest.mark.parametrize(
     "settings", [{}, {"talk": TALK, "token": 4}, {"sample": "four"}, {"sample": "invent"}]
 )
-@pytest.mark.parametrize("real", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_the_code_samples(tiny, settings, real):
+def test_the_code_samples(tiny, settings):
+    assert_sample_prints_the_result("chat", chat=tiny[0], **settings)
 
-    assert_sample_prints_the_result("chat", chat=CHAT.name if real else tiny[0], **settings)
+
+@pytest.mark.slow
+def test_the_code_sample_of_the_real_model():
+    assert_sample_prints_the_result("chat", chat=CHAT.name)
 
 
 @pytest.mark.slow
