@@ -15,9 +15,10 @@ PICTURE = "[data-pick] .overlay"
 # For each page, in order: a method of Window, its arguments, and words that must then appear.
 STEPS = {
     "": [
-        ("click", "Append ␣time", "likeliest"),
-        ("type", "The capital of France is", "␣the likeliest"),
-        ("click_on", ".card[data-page=mask]", "Mask auditor"),
+        ("click", "Next token", "fluent Italian"),
+        ("click_on", "footer .scrubber button", "In this head"),
+        ("type", "The capital of France is", "8.5%"),
+        ("click_on", ".attention h2 a", "Mask auditor"),
     ],
     "tokens": [
         ("type", "1234567", "into 3 tokens"),
@@ -25,23 +26,28 @@ STEPS = {
         ("click", "Neighbours", "at 0.71"),
     ],
     "mask": [
-        ("click_on", PICTURE, 0.5, 0.75, "␣heavy may read 5 of the 6"),
-        ("press", "ArrowUp", "ArrowUp", "ArrowUp", "␣robot may read 2"),
-        ("click", "2 Masked", "the other 4 into −∞"),
+        ("click_on", PICTURE, 0.5, 0.75, "heavy may read 5 of the 6"),
+        ("press", "ArrowUp", "ArrowUp", "ArrowUp", "robot may read 2"),
+        ("click", "2 Mask", "the other 4 into −∞"),
         ("reload", "the other 4 into −∞"),
-        ("click", "Leak test", "moved by exactly 0"),
+        ("click", "What do heads do?", "came next last time"),
+        ("click", "Leak test", "Nothing leaks"),
         ("click", "Share", "Copy link"),
     ],
     "decoding": [
         ("type", "Paris", "word", "␣Paris is 5th, at 3.2%"),
-        ("click", "Step", "France is the"),
+        ("click", "Next token", "France is the"),
         ("press", "ArrowRight", "ArrowRight", "France is the capital of"),
+        ("click", "Roll dice", "The roll landed"),
     ],
     "parallel": [
-        ("click_on", PICTURE, 0.5, 0.05, "␣cat ranks 1,614th"),
-        ("click", "Compare two texts", "a loss of 3.42 against 5.43"),
+        ("click_on", PICTURE, 0.5, 0.05, "ranked it 1,614th"),
+        ("click", "Two texts", "3.42 against 5.43"),
     ],
-    "inside": [("type", "The Eiffel Tower is in", "Eiffel")],
+    "inside": [
+        ("click_on", ".block .feeding", "sees one token at a time"),
+        ("click", "Embed", "Each id becomes a vector"),
+    ],
     "bert-vs-gpt": [
         ("click", "Parameter ledger", "add up to the last parameter"),
         ("click", "Blank a word", "changes nothing"),
