@@ -38,5 +38,10 @@ def _brief(value: Any) -> str:
         return f"<{len(value):,} token{'' if len(value) == 1 else 's'}: {_brief(start)}>"
     if isinstance(value, tuple | list | dict | frozenset):
         whole = repr(value) if len(value) <= 8 else None
-        return whole if whole and len(whole) <= _LONGEST_VALUE else f"<{len(value):,} items>"
+        if whole and len(whole) <= _LONGEST_VALUE:
+            return whole
+        first = [_brief(item) for item in list(value)[:3] if isinstance(item, str | int | float)]
+        return (
+            f"<{len(value):,} items: {', '.join(first)}, …>" if first else f"<{len(value):,} items>"
+        )
     return f"<{type(value).__name__}>"

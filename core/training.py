@@ -12,6 +12,7 @@ from core.corpus import Corpus
 from core.errors import InputError
 from core.limits import MAX_SEED, Range
 from core.network.heads import Array, array
+from core.results import short_repr
 from core.sampling import Sampler
 from core.tiny.gpt import TinyConfig, TinyGPT
 from core.tiny.questions import write
@@ -69,6 +70,7 @@ class Recipe:
         return model
 
 
+@short_repr
 @dataclass(frozen=True)
 class Report:
     """How good a model was after `step` updates."""

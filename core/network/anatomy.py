@@ -11,6 +11,7 @@ from torch import nn
 
 from core.network.kernels import LINEAR_LAYERS
 from core.network.parts import Parts, is_attention, is_norm
+from core.results import short_repr
 
 # Each part of the ledger, with the symbols that the sides of its tensors are read as, in order.
 _SYMBOLS = {
@@ -44,6 +45,7 @@ class Entry:
     tensors: int
 
 
+@short_repr
 @dataclass(frozen=True)
 class Anatomy:
     """A model's sizes and design choices, as found in its modules."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from torch import Tensor
 
+from core.results import short_repr
+
 _SPARE = 48  # positions reserved ahead, so that most steps append without copying
 
 
@@ -26,6 +28,7 @@ class _Store:
         return room
 
 
+@short_repr
 @dataclass(frozen=True, eq=False)
 class Cache:
     """The first `length` positions of a store. Growing it never changes an existing Cache.

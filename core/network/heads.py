@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
+from core.results import short_repr
+
 Array = NDArray[Any]
 Rows = slice | list[int]
 ALL = slice(None)
@@ -42,6 +44,7 @@ def shareable(tensor: Tensor) -> Tensor:
     return tensor if tensor.is_cuda else tensor.cpu()
 
 
+@short_repr
 @dataclass(frozen=True, eq=False)
 class Heads:
     """One layer's attention. Grids are made on demand: all of GPT-2's together can take 604 MB.

@@ -9,12 +9,14 @@ from transformers.convert_slow_tokenizer import bytes_to_unicode
 
 from core.errors import InputError
 from core.limits import MAX_TEXT_CHARS
+from core.results import short_repr
 from core.text.labels import label_pieces, prose_pieces, readable
 
 Ids = tuple[int, ...]
 _BYTE_OF = {char: byte for byte, char in bytes_to_unicode().items()}
 
 
+@short_repr
 @dataclass(frozen=True)
 class Tokens:
     """A run of tokens. Each field has one entry a token."""

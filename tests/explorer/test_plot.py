@@ -12,6 +12,8 @@ import core
 from core import blanks, decoding_checks, inside, leaks, parallel_checks, training
 from core.catalog import BERT, GPT2
 from core.corpus import Corpus
+from core.kv_memory import cache_layout
+from core.results import LONGEST_REPR
 from explorer import plot
 from tests.shared import CAT, FRANCE, ROBOT, ROOT, load, plain_pass, text_of
 
@@ -60,13 +62,13 @@ def test_attention_is_that_of_transformers(results):
     [
         ("predict_all", "y", lambda found: np.exp(found.log_probs)),
         ("steps", "y", lambda found: [s.context.next.probs[s.token_id] for s in found]),
-        ("leak_test", "y", lambda found: found.moved),
+        ("leak_test", "x", lambda found: found.moved),
         ("logit_lens", "z", lambda found: found.top_probs),
         ("shrink_window", "y", lambda found: found.probs),
         ("fill_cache", "z", lambda found: found.key_lengths / found.key_lengths.max(1)[:, None]),
         ("race_cache", "y", lambda found: 1e3 * np.array(found.uncached_seconds)),
         ("prefix_check", "y", lambda found: found.gaps),
-        ("Run", "y", lambda found: [found.learners[0].reports[0].training_loss]),
+        ("Run", "y", lambda found: [found.learners[0].reports[-1].training_loss]),
     ],
 )
 def test_a_figure_holds_its_result_s_numbers_and_text(results, gpt, name, axis, numbers):
@@ -84,6 +86,8 @@ def test_guesses_are_named_and_drawn_for_one_width(results, gpt, bert):
 
     figure = plot(results["fill_blank"], model=bert)
     assert figure.layout.yaxis.ticktext[0] == "man" and figure.layout.yaxis.ticktext[-1] == "robot"
+    typed = plot(blanks.fill_blank(bert, "The capital of France is ___.", 25, 28), model=bert)
+    assert typed.layout.yaxis.ticktext[0] == "paris" and "the blank" in typed.layout.title.text
 
 
 def test_a_text_stays_text(gpt, bert):
@@ -108,6 +112,35 @@ def test_what_cannot_be_drawn_gets_a_reason(results):
     ):
         with pytest.raises(core.InputError, match=reason):
             plot(result, **options)
+
+
+def parts_of(result):
+    """A result, and every public object of core's that it holds, other than a network."""
+    if isinstance(result, list | tuple):
+        return [part for item in result[:2] for part in parts_of(item)]
+    kind = type(result)
+    if not kind.__module__.startswith("core.") or kind.__name__[0] == "_" or callable(result):
+        return []
+    fields = getattr(result, "__dict__", {})
+    held = [value for name, value in fields.items() if not name.startswith("_")]
+    return [result, *(part for value in held for part in parts_of(value))]
+
+
+def test_every_result_prints_in_a_line_or_two(results, gpt):
+    text = text_of(64)
+    others = [
+        gpt,
+        core.tokenize(gpt, text_of(1000)),
+        core.attend(gpt, text),
+        core.predict_all(gpt, text),
+        core.influence(gpt, FRANCE),
+        parallel_checks.shift_check(gpt, text),
+        training.slow_step("hello"),
+        cache_layout(gpt.config.to_dict()),
+    ]
+    printed = [repr(part) for found in [*results.values(), *others] for part in parts_of(found)]
+    assert len(printed) > 40
+    assert [line[:80] for line in printed if len(line) > LONGEST_REPR or "\n" in line] == []
 
 
 @pytest.mark.slow
