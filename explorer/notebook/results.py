@@ -1,5 +1,7 @@
 """One function for each kind of result, which hands its numbers to a builder in `figures`."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -19,9 +21,11 @@ from explorer.figures.bars import Bars, position_bars, probability_bars
 from explorer.figures.cache import cache_slots
 from explorer.figures.grids import grid
 from explorer.figures.heatmaps import token_heatmap
+from explorer.figures.leaks import distances
 from explorer.figures.lines import Line, lines
 from explorer.notebook.standalone import as_text, standalone
-from explorer.ui.words import as_word, as_words, chance
+from explorer.ui.words import as_word, as_words, chance, small
+from explorer.views.train.training import loss_lines
 
 _CANDIDATES = 8
 _CACHE_COLUMNS = 24  # the newest tokens
@@ -38,12 +42,12 @@ def attention(
     name = "masked scores" if stage == "masked" else stage
     heads = "the mean of its heads" if head is None else f"head {head}"
     title = f"Attention {name} in layer {layer}, {heads}"
-    drawn = grid(title, as_words(run.tokens.labels), stage, values, allowed)
+    drawn = grid(title, _words(run.tokens.labels), stage, values, allowed)
     return standalone(drawn, as_text(run.tokens), 640)
 
 
 def predictions(scored: Predictions) -> go.Figure:
-    targets = as_words(scored.tokens.labels[1:])
+    targets = _words(scored.tokens.labels[1:])
     colours = ["chosen" if rank == 1 else "gpt-soft" for rank in scored.ranks]
     title = "The probability of each real next token (green if it was the top guess)"
     drawn = position_bars(title, targets, np.exp(scored.log_probs), colours, "probability")
@@ -69,7 +73,7 @@ def steps(taken: list[Step]) -> go.Figure:
     vocabulary, ids = taken[0].vocabulary, [each.token_id for each in taken]
     drawn = position_bars(
         f"How likely {vocabulary.title} found each token that it wrote",
-        as_words(vocabulary.spell(ids).labels),
+        _words(vocabulary.spell(ids).labels),
         np.array([each.context.next.probs[each.token_id] for each in taken]),
         ["gpt"] * len(ids),
         "probability",
@@ -84,7 +88,7 @@ def leak(found: Leak) -> go.Figure:
     title = (
         f"How far each output moved, with “{as_word(labels[found.position])}” for “{as_word(old)}”"
     )
-    drawn = position_bars(title, as_words(labels), found.moved, colours, "distance moved")
+    drawn = distances(title, _words(labels), found.moved, colours)
     return standalone(drawn, as_text(found.tokens))
 
 
@@ -96,7 +100,7 @@ def lens(found: Lens, model: Model, traced: Trace) -> go.Figure:
         [as_word(traced.tokens.labels[at]) for at in traced.positions],
         cells,
         found.top_probs,
-        ("after layer", "the guess for what follows this token"),
+        ("if the model stopped after layer…", "…it would guess this, after each token"),
     )
     return standalone(drawn, as_text(traced.tokens), 160 + 30 * len(cells))
 
@@ -114,7 +118,7 @@ def forgetting(found: Forgetting) -> go.Figure:
 
 
 def filling(found: Filling) -> go.Figure:
-    labels = as_words(found.tokens.labels[-_CACHE_COLUMNS:])
+    labels = _words(found.tokens.labels[-_CACHE_COLUMNS:])
     written = min(len(found.tokens) - found.prompt_length, len(labels))
     drawn = cache_slots(labels, found.key_lengths[:, -_CACHE_COLUMNS:], len(labels), written)
     return standalone(drawn, as_text(found.tokens), 480)
@@ -122,35 +126,38 @@ def filling(found: Filling) -> go.Figure:
 
 def race(found: Race) -> go.Figure:
     timings = (
-        ("no cache", found.uncached_seconds, "future", "dot"),
+        ("no cache", found.uncached_seconds, "series-1", "dot"),
         ("with the cache", found.cached_seconds, "past-2", "solid"),
     )
     curves = [
         Line(name, found.lengths, [1e3 * each for each in seconds], colour, dash)
         for name, seconds, colour, dash in timings
     ]
-    drawn = lines("Time for each token", curves, "tokens in the text", "milliseconds")
+    drawn = lines("Time for each token", curves, "tokens in the text", "milliseconds for one token")
     return standalone(drawn, as_text(found.prompt))
 
 
 def prefixes(found: PrefixCheck) -> go.Figure:
     drawn = position_bars(
-        "One pass against a pass for each prefix",
-        as_words(found.tokens.labels),
+        f"One pass against one for each cut text: the largest gap is {small(found.gaps.max())}",
+        _words(found.tokens.labels),
         found.gaps,
-        ["gpt" if found.only_rounding else "future"] * len(found.gaps),
-        "largest difference in probability",
+        ["gpt"] * len(found.gaps),
+        "largest difference in a probability",
+        top=1,  # on a scale of its own, rounding would look like disagreement
     )
     return standalone(drawn, as_text(found.tokens))
 
 
 def blank(found: Filled, model: Model) -> go.Figure:
-    hidden, ids = found.tokens.ids[found.pieces[0]], found.guesses.top_ids[0].tolist()
-    if hidden not in ids:
+    hidden = found.tokens.ids[found.pieces[0]] if found.guesses else None  # none in a typed blank
+    ids = found.top(_CANDIDATES)
+    if hidden is not None and hidden not in ids:
         ids.append(hidden)
-    family = "gpt" if model.causal else "bert"
+    blanked = "the blank" if hidden is None else f"“{as_word(model.vocabulary.label(hidden))}”"
+    family = "gpt-soft" if model.causal else "bert"
     drawn = probability_bars(
-        f"What {model.title} guesses in place of “{as_word(model.vocabulary.label(hidden))}”",
+        f"What {model.title} guesses in place of {blanked}",
         as_words([model.vocabulary.label(id) for id in ids]),
         Bars(
             "probability",
@@ -162,14 +169,17 @@ def blank(found: Filled, model: Model) -> go.Figure:
 
 
 def training(run: Run) -> go.Figure:
-    curves = []
-    twins = zip(run.learners, ("with the mask", "no mask"), ("gpt", "future"), strict=False)
-    for learner, name, colour in twins:
-        at = [report.step for report in learner.reports]
-        prefix = f"{name}, " if len(run.learners) > 1 else ""
-        training = [report.training_loss for report in learner.reports]
-        held_out = [report.held_out_loss for report in learner.reports]
-        curves.append(Line(prefix + "training", at, training, colour, dots=len(at) == 1))
-        curves.append(Line(prefix + "held-out", at, held_out, colour, "dot", dots=len(at) == 1))
+    twins = zip(run.learners, ("gpt", "future"), ("mask, ", "no mask, "), strict=False)
+    curves = [
+        line
+        for learner, colour, name in twins
+        for line in loss_lines(learner, colour, name if len(run.learners) > 1 else "")
+    ]
+    level = run.blind_loss, "blind guessing"
+    drawn = lines("Loss while training", curves, "training steps", "loss", level=level)
     start = run.corpus.text(run.corpus.ids[:80].tolist())
-    return standalone(lines("Loss while training", curves, "step", "loss"), start + "…")
+    return standalone(drawn, start + "…")
+
+
+def _words(labels: Sequence[str]) -> list[str]:
+    return [as_word(label) for label in labels]
