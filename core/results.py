@@ -3,8 +3,6 @@
 from dataclasses import fields
 from typing import Any, TypeVar
 
-from core.text.labels import SPACE
-
 LONGEST_REPR = 200
 _LONGEST_VALUE = 60
 T = TypeVar("T")
@@ -17,10 +15,9 @@ def short_repr(kind: type[T]) -> type[T]:
 
 
 def _describe(result: Any) -> str:
-    parts = (f"{field.name}={_brief(getattr(result, field.name))}" for field in fields(result))
-    text = f"{type(result).__name__}({', '.join(parts)})"
-    if len(text) > LONGEST_REPR:
-        return text[: LONGEST_REPR - 4].rpartition(", ")[0] + ", …)"
+    parts = [f"{field.name}={_brief(getattr(result, field.name))}" for field in fields(result)]
+    while len(text := f"{type(result).__name__}({', '.join(parts)})") > LONGEST_REPR:
+        parts[-2:] = ["…"]
     return text
 
 
@@ -34,7 +31,7 @@ def _brief(value: Any) -> str:
     if hasattr(value, "shape"):
         return f"<array {tuple(value.shape)}>"
     if hasattr(value, "labels"):
-        start = "".join(value.labels[:30]).replace(SPACE, " ")
+        start = "".join(value.labels[:30])
         return f"<{len(value):,} token{'' if len(value) == 1 else 's'}: {_brief(start)}>"
     if isinstance(value, tuple | list | dict | frozenset):
         whole = repr(value) if len(value) <= 8 else None
