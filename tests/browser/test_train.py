@@ -14,7 +14,8 @@ def upload(tab, data, name="notes.txt"):
 
 
 def at_step(tab, step):
-    expect(tab.page.locator("#steps")).to_have_text(f"Step {step}", **PATIENT)
+    # As a list, this also waits for the last view's counter to be removed.
+    expect(tab.page.locator("#steps")).to_have_text([f"Step {step}"], **PATIENT)
     expect(tab.page.locator("x-tick")).to_have_count(0, **PATIENT)
     return tab.settled().texts(".sample, .verdict")
 
