@@ -66,7 +66,7 @@ _VIEWS = {
     "Shrink the window": ("decoding", {"panel": "window"}),
     "Parallel": ("parallel", {}),
     "One pass or many": ("parallel", {"panel": "passes"}),
-    "Shift the targets": ("parallel", {"panel": "shift"}),
+    "Targets": ("parallel", {"panel": "shift"}),
     "Inside": ("inside", {}),
     "Logit lens": ("inside", {"panel": "lens"}),
     "What position adds": ("inside", {"panel": "position"}),
@@ -197,7 +197,7 @@ def _textless(page: Page) -> list[dict[str, Any]]:
     settle(page)
     start = perf_counter()
     page.keyboard.press("Space")
-    page.get_by_role("button", name="Train more").wait_for(timeout=120_000)
+    page.locator("#steps", has_text="Step 600").wait_for(timeout=120_000)
     seconds = perf_counter() - start
     return [*rows, against("Train the twins to the end", f"{seconds:.1f} s", "15 s", seconds <= 15)]
 

@@ -42,7 +42,7 @@ _EXPERIMENTS: dict[str, Callable[[Model, str], Any]] = {
     ),
     "Shrink the window": lambda m, text: decoding_checks.shrink_window(m, text, "the"),
     "One pass or many": parallel_checks.prefix_check,
-    "Shift the targets": parallel_checks.shift_check,
+    "Targets": parallel_checks.shift_check,
     "Blank a word": lambda m, text: blanks.fill_blank(m, text, *blanks.words(text)[3]),
     "Watch the cache fill": decoding_checks.fill_cache,
     "Race without it": decoding_checks.race_cache,

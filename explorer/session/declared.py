@@ -20,16 +20,13 @@ class Declared:
 
     @staticmethod
     def of(*modules: ModuleType) -> "Declared":
-        """The settings and commands that these modules hold.
+        """The settings and commands that these modules hold, by themselves or in tuples.
 
         A module's function `upgrade`, if it has one, rewrites other spellings of an address.
         """
-        found = dict.fromkeys(
-            value
-            for module in modules
-            for value in vars(module).values()
-            if isinstance(value, Setting | Command)
-        )
+        named = [value for module in modules for value in vars(module).values()]
+        grouped = [item for value in named if isinstance(value, tuple) for item in value]
+        found = dict.fromkeys(x for x in named + grouped if isinstance(x, Setting | Command))
         settings = [value for value in found if isinstance(value, Setting)]
         commands = [value for value in found if isinstance(value, Command)]
         declared = Declared(

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from explorer.session.action import Action
 from explorer.session.links import query
 from explorer.session.settings import Choice, Number, Sentence, Setting, Text
-from explorer.ui.markup import h
+from explorer.ui.markup import h, join
 from explorer.ui.words import say
 
 _LARGE_TYPE_CHARS = 160  # a longer text is set smaller
@@ -60,8 +60,12 @@ def toolbar(*controls: Any, style: str = "", id: str | None = None) -> Markup:
 
 
 def menu(label: Any, *items: Any, style: str = "") -> Markup:
-    """Rare controls, folded away behind one word."""
-    return h(f"details.menu.{style}", h("summary", label), h("div.items", *items))
+    """Rare controls, folded away behind one word. It opens if one of them has a problem."""
+    content = h("div.items", *items)
+    troubled = (
+        '<span class="problem"' in content
+    )  # a visitor's own text is escaped, so cannot match
+    return h(f"details.menu.{style}", h("summary", label), content, open=troubled)
 
 
 def save_menu() -> Markup:
@@ -72,11 +76,11 @@ def save_menu() -> Markup:
 def control(setting: Setting[Any], value: Any, problem: str | None = None) -> Markup:
     """The control that suits a declaration, showing `value`."""
     if isinstance(setting, Choice) and not setting.menu:
-        return segments(setting, setting.options, value)
+        return join(segments(setting, setting.options, value), problem_note(problem))
     if isinstance(setting, Choice):
-        return select(setting, setting.options, value)
+        return _field(setting, bare_select(setting, setting.options, value), problem=problem)
     if isinstance(setting, Number) and setting.slider:
-        return slider(setting, value, setting.slider)
+        return join(slider(setting, value, setting.slider), problem_note(problem))
     if isinstance(setting, Number):
         return number_box(setting, value, setting.range.low, setting.range.high, problem)
     assert isinstance(setting, Text)

@@ -53,13 +53,13 @@ STEPS = {
         ("click", "Blank a word", "changes nothing"),
     ],
     "kv-cache": [
-        ("type", 131072, "tokens", "needs 16 GiB"),
-        ("click", "Watch the cache fill", "right to the byte"),
+        ("type", 131072, "tokens", "16 GiB"),
+        ("click", "Watch it fill", "right to the byte"),
     ],
     "train": [
-        ("click", "5 Update", "the loss goes from"),
-        ("click", "The twins: mask or no mask", "One step"),
         ("click", "One step", "Step 1"),
+        ("click", "The twins", "start equal"),
+        ("click", "One step, slowly", "each one is a token"),
     ],
     "chat": [("click", "Why it works", "become an assistant")],
 }

@@ -155,7 +155,7 @@ VERSION_1 = [
         {"mode": "bert", "stage": "weights", "layer": 3, "head": 2, "row": 1},
         "BERT-base: layer 3, head 2",
     ),
-    ("mask", {"panel": "break", "break": "zero", "with": "cup", "swap": 2}, "weight"),
+    ("mask", {"panel": "break", "break": "zero", "with": "cup", "swap": 2}, "36.3%"),
     ("decoding", {"steps": "262.f6342", "branches": "262.3139", "panel": "branches"}, "2 branches"),
     ("decoding", {"temperature": 0.7, "top_k": 9, "top_p": 0.8, "seed": 4, "word": "a"}, "top-k 9"),
     ("parallel", {"compare": 1, "second": "Dogs bark", "second_at": 0, "at": 1}, "bark"),

@@ -139,10 +139,8 @@ TWIN = Choice(  # unless one is chosen, the page takes one that has been trained
 LAYER = Index("layer", label="[[Layer]]", used_if=_PROMPTING)
 HEAD = Index("head", label="[[Head]]", used_if=_PROMPTING)
 TEMPERATURE = replace(decoding.TEMPERATURE, default=decoding.WARM, used_if=_PROMPTING)
-TOP_K, TOP_P, MIN_P, PENALTY, SEED = (
-    replace(setting, used_if=_PROMPTING) for setting in (*decoding.FILTERS, decoding.SEED)
-)
-FILTERS = TOP_K, TOP_P, MIN_P, PENALTY
+FILTERS = tuple(replace(setting, used_if=_PROMPTING) for setting in decoding.FILTERS)
+SEED = replace(decoding.SEED, used_if=_PROMPTING)
 
 
 def upgrade(address: Address) -> Address:
