@@ -25,7 +25,6 @@ from explorer.figures.leaks import distances
 from explorer.figures.lines import Line, lines
 from explorer.notebook.standalone import as_text, standalone
 from explorer.ui.words import as_word, as_words, chance, small
-from explorer.views.train.training import loss_lines
 
 _CANDIDATES = 8
 _CACHE_COLUMNS = 24  # the newest tokens
@@ -170,11 +169,14 @@ def blank(found: Filled, model: Model) -> go.Figure:
 
 def training(run: Run) -> go.Figure:
     twins = zip(run.learners, ("gpt", "future"), ("mask, ", "no mask, "), strict=False)
-    curves = [
-        line
-        for learner, colour, name in twins
-        for line in loss_lines(learner, colour, name if len(run.learners) > 1 else "")
-    ]
+    curves = []
+    for learner, colour, name in twins:
+        prefix, reports = name if len(run.learners) > 1 else "", learner.reports
+        trained = {r.step: r.training_loss for r in reports if r.training_loss is not None}
+        held_out = {r.step: r.held_out_loss for r in reports}
+        for kind, losses, dash in ("training", trained, "solid"), ("held-out", held_out, "dot"):
+            at, values = list(losses), list(losses.values())
+            curves.append(Line(prefix + kind, at, values, colour, dash, dots=len(reports) < 4))
     level = run.blind_loss, "blind guessing"
     drawn = lines("Loss while training", curves, "training steps", "loss", level=level)
     start = run.corpus.text(run.corpus.ids[:80].tolist())
