@@ -3,7 +3,7 @@ import { element, isSeen } from "../elements.js";
 
 const TEXT_BOXES = ".sentence .sheet textarea";
 const LONGEST_TEXT = 360;
-const LONGEST_VALUE = 40;
+const LONGEST_VALUE = 120;
 // Controls here choose the page, an example or the lesson's stop. They are not the picture's.
 const ELSEWHERE = "nav *, .title *, .examples *, .lesson *, .clicker *, .share *";
 
@@ -42,7 +42,7 @@ function* fields(address) {
 
 // A picture marks its own selection, so that is spelled out only if the visitor has moved it.
 function* selections(address) {
-  for (const chip of own(".strip > .selected[data-action]"))
+  for (const chip of own(".strip:not(.picture *) > .selected[data-action]"))
     yield [setBy(chip)[0]?.[0], chip.parentElement.ariaLabel, chip.firstChild.textContent];
   for (const stage of own("[data-pick]")) {
     for (const { name, label, count, at, last } of Object.values(JSON.parse(stage.dataset.pick)))
@@ -61,7 +61,10 @@ function models(chosenHere) {
   const offered = all(".picker > span").map(({ textContent }) => textContent);
   const shown = own(".picture, .verdict").map(({ textContent }) => textContent);
   const named = offered.filter((model) => shown.some((text) => text.includes(model)));
-  return named.length ? named.join(" and ") : (chosenHere ?? offered.join(" and "));
+  if (named.length || !chosenHere) return (named.length ? named : offered).join(" and ");
+  // A switch that says only "GPT" means the model in the picker labelled "GPT model".
+  const picker = all(".picker select").find(({ ariaLabel }) => ariaLabel === `${chosenHere} model`);
+  return picker?.previousElementSibling.textContent ?? chosenHere;
 }
 
 // A map from each label to its value.
