@@ -43,13 +43,12 @@ class Followed:
 
 
 def follow(model: Model, sentence: str, word: str) -> Followed:
-    """Run `sentence`, and keep the vectors of `word` where it last appears, in either case."""
+    """Run `sentence`, and keep the vectors of `word` where it last appears, in capitals or not."""
     if not word.strip():
         raise InputError("Type a word to follow.")
     tokens, pattern = tokenize(model, sentence), re.escape(word.strip())
-    whole = list(re.finditer(rf"(?<!\w){pattern}(?!\w)", sentence, re.IGNORECASE))
-    # Chinese and Japanese put no spaces round a word.
-    found = whole or list(re.finditer(pattern, sentence, re.IGNORECASE))
+    # Only an English letter or digit may not touch it: Chinese puts no spaces round a word.
+    found = list(re.finditer(rf"(?a:(?<!\w)){pattern}(?a:(?!\w))", sentence, re.IGNORECASE))
     covering = tokens.covering(*found[-1].span()) if found else []
     if not covering:
         raise InputError(f"“{word.strip()[:40]}” is not in the sentence “{_start_of(sentence)}”.")

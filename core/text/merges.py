@@ -32,6 +32,10 @@ class Split:
             stop += 1
         return range(start, stop)
 
+    def typed(self, positions: range) -> str:
+        """The characters that the tokens at these `positions` came from."""
+        return self.text[self.tokens.spans[positions[0]][0] : self.tokens.spans[positions[-1]][1]]
+
     def longest_word(self, among: int) -> int:
         """The first token of the word with the most characters, `among` the first tokens."""
         starts: dict[int, int] = {}
@@ -90,8 +94,9 @@ def replay(found: Split, at: int) -> Replay:
     vocabulary, word = found.vocabulary, found.word_at(at)
     if found.words[at] is None:
         return Replay("added", word, word)
-    is_listed = found.tokens.ids[at] in vocabulary.backend.get_added_tokens_decoder()
-    if is_listed and found.tokens.kinds[at] != "unknown":
+    typed = found.typed(word)
+    listed = vocabulary.backend.get_added_tokens_decoder().get(found.tokens.ids[at])
+    if listed and (found.tokens.kinds[at] != "unknown" or typed == listed.content):
         return Replay("listed", word, word)
     method: Method = "other"
     part, stages = word, []
@@ -99,7 +104,6 @@ def replay(found: Split, at: int) -> Replay:
         part, spelling = _near(found, word, at)
         method, stages = "merges", _merge(vocabulary, spelling)
     elif vocabulary.scheme == "WordPiece":
-        typed = found.text[found.tokens.spans[word[0]][0] : found.tokens.spans[word[-1]][1]]
         method, stages = "matches", _match(vocabulary, typed)
     if stages and stages[-1].pieces.ids == found.tokens.ids[part.start : part.stop]:
         return Replay(method, word, part, tuple(stages))

@@ -39,7 +39,9 @@ def vocabulary(listing: Listing) -> Vocabulary:
 
 def tokenizer(listing: Listing) -> Vocabulary:
     """A model's tokenizer alone. It is a few megabytes, so it is fetched without asking."""
-    return _follow(listing, library.load_tokenizer, lambda loading: loading.vocabulary)
+    # The request stays open: it may also be the visitor's consent to the weights.
+    alone = library.load_tokenizer(listing, retry=bool(_requests(listing)))
+    return _follow(alone, lambda loading: loading.vocabulary)
 
 
 def picker(setting: ModelChoice) -> Markup:
@@ -62,28 +64,25 @@ def _to_download(listing: Listing) -> str | None:
 
 
 def _wait(listing: Listing, part: Callable[[library.Loading], T | None]) -> T:
+    requests = _requests(listing)
     by_default = listing in (GPT_MODEL.default, BERT_MODEL.default)
-    if not (_requests(listing) or by_default) and (size := _to_download(listing)):
+    if not (requests or by_default) and (size := _to_download(listing)):
         raise NeedsAnswer(
             f"{listing.title} is not on this server yet. It is a download of {size}.",
             controls.button(f"Download {size}", DOWNLOAD(listing.name), "primary"),
         )
-    return _follow(listing, library.load, part)
+    loading = library.load(listing, retry=bool(requests))
+    for request in requests:
+        here().complete(request)
+    return _follow(loading, part)
 
 
 def _requests(listing: Listing) -> list[Request]:
     return [r for r in here().requests(DOWNLOAD) if r.argument == listing.name]
 
 
-def _follow(
-    listing: Listing,
-    load: Callable[[Listing, bool], library.Loading],
-    part: Callable[[library.Loading], T | None],
-) -> T:
-    requests = _requests(listing)
-    loading = load(listing, bool(requests))
-    for request in requests:
-        here().complete(request)
+def _follow(loading: library.Loading, part: Callable[[library.Loading], T | None]) -> T:
+    listing = loading.listing
     with waiting() as report:
         while (arrived := part(loading)) is None:
             if loading.error:

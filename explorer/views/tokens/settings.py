@@ -56,7 +56,7 @@ EXAMPLES = (
     Example(
         "Code",
         "def add(a, b):\n        return a + b",
-        "Some tokenizers have a token for a run of spaces, and others spend one on each space.",
+        "Look at the run of spaces, and add the other tokenizers. Some have one token for it.",
         PANEL.to("compare") | AT.reset(),
     ),
 )

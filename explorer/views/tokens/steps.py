@@ -48,7 +48,9 @@ def finding(found: Split, replay: Replay) -> Markup | None:
     if replay.method == "merges":
         template = "{word} starts as {bytes}, and after {merges} it is **{tokens}**."
         if replay.replayed != replay.word:
-            template = "This part of a long word, " + template.replace("{word}", "{word},")
+            template = template.replace("{word}", "This part of a long word")
+        if not steps:
+            template = "No [[merge]] fits {word}, so each of its {bytes} is a token."
         if not steps and len(replay.replayed) == 1:
             template = "{word} is a single byte, so there is nothing to merge."
     elif replay.method == "matches":
@@ -69,9 +71,11 @@ def finding(found: Split, replay: Replay) -> Markup | None:
 
 
 def _name(found: Split, replay: Replay) -> Markup:
-    tokens, part = found.tokens, replay.replayed
-    typed = found.text[tokens.spans[part[0]][0] : tokens.spans[part[-1]][1]]
-    name = visible(typed.strip() or typed) or tokens.labels[part[0]]
+    part = replay.replayed
+    if replay.method == "matches":  # its tokens may have lost their capitals and accents
+        name = visible(found.typed(part))
+    else:
+        name = visible(found.vocabulary.text(found.tokens.ids[part.start : part.stop]))
     short = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
     return join("“", h("bdi", short), "”")
 
