@@ -44,7 +44,7 @@ def _template_offer(setting: Sentence) -> Markup | None:
     if not (text.strip() and is_for_chat(listing)):
         return None
     try:
-        templated = in_template(models.vocabulary(listing), text)
+        templated = in_template(models.tokenizer(listing), text)
     except InputError:  # the page says why, when it asks for the model
         return None
     if templated == text:
