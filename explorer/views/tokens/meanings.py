@@ -1,5 +1,6 @@
 """One word in two or three sentences, followed through the layers."""
 
+import math
 from collections.abc import Sequence
 
 from markupsafe import Markup
@@ -11,27 +12,28 @@ from explorer.figures.lines import Line, lines
 from explorer.ui.markup import chip, join, picture
 from explorer.ui.words import caption, hint, say, signed, verdict
 
-_BEFORE_LAYERS = "token", "input"
+_BEFORE_LAYERS = "token", "input"  # the embedding, and what the first layer is given
+_MOST_TICKS = 12
 
 
 def meanings(model: Model, followed: Sequence[Followed]) -> Markup:
     """`followed` holds the word in sentences A and B, and perhaps in C."""
     a, b, *rest = followed
-    stages = [*_BEFORE_LAYERS, *map(str, range(model.anatomy.layers))]
-    places = list(range(len(stages)))
+    layers = range(model.anatomy.layers)
+    every = math.ceil(len(layers) / _MOST_TICKS)
+    before = [-4 * every, -2 * every]  # far enough apart for their names, even on a phone
+    places, ticks = [*before, *layers], layers[::every]
     drawn = [Line("A and B", places, a.likeness(b).tolist(), "series-2", dots=True)]
     drawn += [
         Line("A and C", places, a.likeness(c).tolist(), "series-3", "dash", True) for c in rest
     ]
     lowest = min(y for line in drawn for y in line.y)
-    every = 1 + len(stages) // 16
-    ticks = [0, *places[1 + every :: every]] if every > 1 else places
     figure = lines(
         "How alike the word's vectors are, layer by layer",
         drawn,
-        "the token's embedding, the first layer's input, then each layer's output",
+        "before the layers, then after each layer",
         "cosine (1 is alike)",
-        x={"tickvals": ticks, "ticktext": [stages[at] for at in ticks]},
+        x={"tickvals": [*before, *ticks], "ticktext": [*_BEFORE_LAYERS, *ticks], "tickangle": 0},
         y={"range": [round(min(0.8, lowest - 0.05), 2), 1.01]},
     )
     return join(

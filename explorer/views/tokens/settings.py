@@ -20,7 +20,7 @@ PANEL = tabs(
     compare="Compare tokenizers",
     neighbours="Neighbours",
     map="Word map",
-    context="One word, two meanings",
+    context="Two meanings",
 )
 MODE = Choice("mode", "gpt", "Model", options={"gpt": "GPT", "bert": "BERT"})
 _MODELS = MODE, GPT_MODEL, BERT_MODEL
