@@ -28,8 +28,9 @@ class Nearest:
 
     def top(self, count: int, without: Ids = ()) -> list[int]:
         """The ids of the `count` nearest tokens, apart from those in `without`."""
-        nearest = self.order[: count + len(without)].tolist()
-        return [token for token in nearest if token not in without][:count]
+        left_out = set(without)
+        nearest = self.order[: count + len(left_out)].tolist()
+        return [token for token in nearest if token not in left_out][:count]
 
     def rank(self, token: int, without: Ids = ()) -> int:
         """The place of `token` among the rest, from 1 for the nearest."""

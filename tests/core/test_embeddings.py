@@ -3,10 +3,10 @@ import pytest
 import torch
 
 import core
-from core.catalog import CATALOG
+from core.catalog import BERT, GPT2
 from core.embeddings import in_a_sentence, nearest, word_map
 from core.meanings import follow
-from tests.shared import cases, load, plain, plain_pass, tokenizer
+from tests.shared import MODERN, PYTHIA, SMOL, cases, load, plain, plain_pass, tokenizer
 
 
 def ids_of(model, words):
@@ -28,7 +28,7 @@ def test_king_itself_is_nearest_to_king_minus_man_plus_woman(gpt):
     assert (found.rank(queen), found.rank(queen, without=(king,))) == (2, 1)
 
 
-@pytest.mark.parametrize("name", cases(*CATALOG))
+@pytest.mark.parametrize("name", cases(GPT2.name, BERT.name, SMOL, PYTHIA, MODERN))
 def test_the_results_equal_those_of_plain_transformers(name):
     model = load(name)
     table = plain(name).get_input_embeddings().weight[: len(tokenizer(name))]

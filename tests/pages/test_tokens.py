@@ -15,7 +15,7 @@ from explorer.ui.settings import GPT_MODEL
 from explorer.views.tokens import meanings, neighbours, splitting
 from explorer.views.tokens import settings as s
 from tests.pages.visiting import assert_sample_prints_the_result, parse, visit
-from tests.shared import AWKWARD, CAT, MODERN, SMOL, cases, load, text_of, tokenizer
+from tests.shared import AWKWARD, CAT, MODERN, PYTHIA, SMOL, cases, load, text_of, tokenizer
 
 # States besides each tab as it opens. `test_every_page.py` draws them on every model.
 VIEWS = [
@@ -119,7 +119,7 @@ def test_each_state_gets_its_own_sentence(settings, said):
     assert said in visit("tokens", **settings).text
 
 
-@pytest.mark.parametrize("name", cases(*CATALOG))
+@pytest.mark.parametrize("name", cases(GPT2.name, BERT.name, SMOL, PYTHIA, MODERN))
 def test_the_verdicts_agree_with_their_numbers(name):
     model, rng = load(name), random.Random(0)
     vocabulary, words = model.vocabulary, f"{CAT} king Paris France Italy slowly".split()
