@@ -61,7 +61,11 @@ STEPS = {
         ("click", "The twins", "start equal"),
         ("click", "One step, slowly", "each one is a token"),
     ],
-    "chat": [("click", "Why it works", "become an assistant")],
+    "chat": [
+        ("type", "Say hello.", "message", "Say hello."),
+        ("reload", "Say hello."),
+        ("click", "Why it works", "become an assistant"),
+    ],
 }
 SAYS = "(words) => document.querySelector('main').textContent.includes(words)"
 

@@ -16,9 +16,10 @@ from explorer.views.chat import settings as s
 from explorer.views.chat.stored import MAX_MESSAGE_CHARS, MAX_TURNS
 from tests.chat_models import save_chat
 from tests.pages.visiting import assert_sample_prints_the_result, parse, visit
+from tests.shared import AWKWARD
 
 TALK = s.TALK.write((Turn("Hi", (70, 71, 2)), Turn("And <s>?", (72, 73))))
-# States besides each tab as it opens. `test_every_page.py` draws them on every model.
+# States besides each tab as it opens.
 VIEWS = [{"talk": TALK, "token": 1}, {"talk": TALK, "context": 40}]
 
 
@@ -140,6 +141,18 @@ def test_dropping_the_oldest_turn_makes_room(tiny):
     student = finished(visit("chat", chat=tiny[0], talk=TALK, context=75).act(s.SEND("c")))
     assert "context is full" in student.verdict and not turns(student)[-1].reply
     assert turns(finished(student.click("Drop the oldest")))[-1].reply
+
+
+@pytest.mark.slow
+def test_awkward_text_stays_text(tiny):
+    student = visit("chat", chat=tiny[0])
+    for text in AWKWARD.values():
+        student.act(s.PANEL.reset(), s.TALK.reset(), s.SEND(text)).act()
+        if text.strip() and not student.notes:
+            assert turns(student)[0].message == text and (student.verdict or student.problems)
+        for panel, setting in ("four", s.QUESTION), ("invent", s.INVENTED):
+            student.act(s.PANEL.to(panel), setting.to(text))
+            assert (student.verdict or student.problems) and not student.root.all("img")
 
 
 def test_the_calculator_agrees(tiny):

@@ -9,7 +9,7 @@ from core.chat import Answer
 from core.network.model import Model
 from explorer.ui.markup import h, join, picture
 from explorer.ui.words import caption, count, hint, say, verdict
-from explorer.views.chat.text import running
+from explorer.views.chat.text import role, running
 
 STEPS = 32  # the longest answer
 ROLLS = 4
@@ -80,15 +80,17 @@ def four_finding(base: Sequence[Answer], tuned: Sequence[Answer]) -> Markup:
 
 
 def _rolled(model: Model, number: int, answer: Answer) -> Markup:
-    pieces = zip(model.vocabulary.prose(answer.ids), answer.probs, strict=True)
+    vocabulary = model.vocabulary
+    kinds = vocabulary.spell(answer.ids).kinds
+    pieces = zip(vocabulary.prose(answer.ids), kinds, answer.probs, strict=True)
     tokens = (
         h(
             "span.rated",
-            h("bdi", piece.replace("\n", "↵")),
+            h("bdi", role(piece) if kind == "special" else piece.replace("\n", "↵")),
             h("small", "<1" if p < 0.01 else ">99" if p > 0.99 else f"{100 * p:.0f}"),
             style=f"--shade:{(1 - p) * _DARKEST_DOUBT:.2f}",
         )
-        for piece, p in pieces
+        for piece, kind, p in pieces
     )
     cut = None if answer.ended else h("span.more", "…")
     return h("div.roll", h("b", f"Roll {number}"), h("p", tokens, cut, dir="auto"))
@@ -103,7 +105,7 @@ def rolls(model: Model, answers: Sequence[Answer]) -> Markup:
 def key() -> Markup:
     return caption(
         "Each roll is at [[temperature]] {t}. Under each [[token]] is the model's probability for "
-        "it, in percent. Darker is less likely.",
+        "it, in percent. A stronger tint is less likely.",
         t=TEMPERATURE,
     )
 
@@ -128,5 +130,5 @@ def _caution(parameters: int) -> Markup:
     return hint(
         size + " {parameters}. Large chatbots know far more, but they make things up too. A "
         "probability says how well a token fits the text, not whether it is true.",
-        parameters=say("{n} million [[parameters]]", n=f"{round(parameters / 1e6, 1):,g}"),
+        parameters=say("{n} million [[parameters]]", n=f"{float(f'{parameters / 1e6:.3g}'):,g}"),
     )

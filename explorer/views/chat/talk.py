@@ -220,7 +220,7 @@ def _hint(chat: Chat) -> Markup:
 def _full(chat: Chat) -> Markup:
     sentence = say(
         "**The [[context]] is full.** The text has {used}, and the limit is {limit}, so there is "
-        "no room for another.",
+        "no room for another token.",
         used=count(len(chat.ids), "token"),
         limit=f"{chat.limit:,}",
     )
