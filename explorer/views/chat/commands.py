@@ -1,6 +1,7 @@
 """What each command does to a conversation. None needs the model, so none waits for it."""
 
 from core.chat import Turn
+from core.sampling import Sampler
 from explorer.session.action import Action
 from explorer.session.here import Here
 from explorer.views.chat import settings as s
@@ -24,7 +25,7 @@ def obey(here: Here) -> bool:
             case s.AGAIN if turns:
                 turns = (*turns[:-1], Turn(turns[-1].message, open=True))
                 if here[s.TEMPERATURE]:
-                    also = s.SEED.to((here[s.SEED] + 1) % int(s.SEED.range.high))
+                    also = s.SEED.to(Sampler(seed=here[s.SEED]).reseeded(1).seed)
             case s.TAKE_BACK if turns:
                 turns, also = turns[:-1], _into_the_box(here, turns[-1].message)
             case s.FORGET:
