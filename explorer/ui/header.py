@@ -25,9 +25,7 @@ def header(page: Page, lesson_button: Markup | None) -> Markup:
         controls.button("Share", SHARING.to(not sharing), "quiet"),
         controls.button("Present", PRESENTING.to(True) | REVEALED.reset(), "quiet present"),
     )
-    return join(
-        navigation(page, tools), title(page, _tabs()), sharehere().panel if sharing else None
-    )
+    return join(navigation(page, tools), title(page, _tabs()), share_panel() if sharing else None)
 
 
 def stop_button() -> Markup | None:
