@@ -19,10 +19,16 @@ from core.sampling import Draw
 from core.training import Run
 from explorer.figures.bars import Bars, position_bars, probability_bars
 from explorer.figures.cache import cache_slots
+from explorer.figures.experiments import (
+    forgetting_curve,
+    lens_grid,
+    loss_lines,
+    prefix_gaps,
+    race_curves,
+)
 from explorer.figures.grids import grid
-from explorer.figures.heatmaps import token_heatmap
 from explorer.figures.leaks import distances
-from explorer.figures.lines import Line, lines
+from explorer.figures.lines import lines
 from explorer.notebook.standalone import as_text, standalone
 from explorer.ui.words import as_word, as_words, chance, small
 
@@ -92,28 +98,15 @@ def leak(found: Leak) -> go.Figure:
 
 
 def lens(found: Lens, model: Model, traced: Trace) -> go.Figure:
-    cells = [[as_word(model.vocabulary.label(id)) for id in row] for row in found.top_ids.tolist()]
-    drawn = token_heatmap(
-        f"The top guess of {model.title} after each layer",
-        [str(layer) for layer in range(len(cells))],
-        [as_word(traced.tokens.labels[at]) for at in traced.positions],
-        cells,
-        found.top_probs,
-        ("if the model stopped after layer…", "…it would guess this, after each token"),
-    )
+    cells = [[model.vocabulary.label(id) for id in row] for row in found.top_ids.tolist()]
+    labels = [traced.tokens.labels[at] for at in traced.positions]
+    title = f"The top guess of {model.title} after each layer"
+    drawn = lens_grid(title, labels, cells, found.top_probs)
     return standalone(drawn, as_text(traced.tokens), 160 + 30 * len(cells))
 
 
 def forgetting(found: Forgetting) -> go.Figure:
-    drawn = lines(
-        f"The probability of “{as_word(found.answer.labels[0])}” as the window shrinks",
-        [Line("probability", found.windows, found.probs.tolist(), "gpt", dots=True)],
-        "how many of the newest tokens the model may read",
-        "probability",
-        x={"autorange": "reversed", "tickformat": "d", "dtick": max(1, len(found.tokens) // 10)},
-        y={"tickformat": ".2~%"},
-    )
-    return standalone(drawn, as_text(found.tokens))
+    return standalone(forgetting_curve(found), as_text(found.tokens))
 
 
 def filling(found: Filling) -> go.Figure:
@@ -124,28 +117,12 @@ def filling(found: Filling) -> go.Figure:
 
 
 def race(found: Race) -> go.Figure:
-    timings = (
-        ("no cache", found.uncached_seconds, "series-1", "dot"),
-        ("with the cache", found.cached_seconds, "past-2", "solid"),
-    )
-    curves = [
-        Line(name, found.lengths, [1e3 * each for each in seconds], colour, dash)
-        for name, seconds, colour, dash in timings
-    ]
-    drawn = lines("Time for each token", curves, "tokens in the text", "milliseconds for one token")
-    return standalone(drawn, as_text(found.prompt))
+    return standalone(race_curves(found), as_text(found.prompt))
 
 
 def prefixes(found: PrefixCheck) -> go.Figure:
-    drawn = position_bars(
-        f"One pass against one for each cut text: the largest gap is {small(found.gaps.max())}",
-        _words(found.tokens.labels),
-        found.gaps,
-        ["gpt"] * len(found.gaps),
-        "largest difference in a probability",
-        top=1,  # on a scale of its own, rounding would look like disagreement
-    )
-    return standalone(drawn, as_text(found.tokens))
+    title = f"One pass against one for each cut text: the largest gap is {small(found.gaps.max())}"
+    return standalone(prefix_gaps(found, title), as_text(found.tokens))
 
 
 def blank(found: Filled, model: Model) -> go.Figure:
@@ -168,15 +145,9 @@ def blank(found: Filled, model: Model) -> go.Figure:
 
 
 def training(run: Run) -> go.Figure:
-    twins = zip(run.learners, ("gpt", "future"), ("mask, ", "no mask, "), strict=False)
-    curves = []
-    for learner, colour, name in twins:
-        prefix, reports = name if len(run.learners) > 1 else "", learner.reports
-        trained = {r.step: r.training_loss for r in reports if r.training_loss is not None}
-        held_out = {r.step: r.held_out_loss for r in reports}
-        for kind, losses, dash in ("training", trained, "solid"), ("held-out", held_out, "dot"):
-            at, values = list(losses), list(losses.values())
-            curves.append(Line(prefix + kind, at, values, colour, dash, dots=len(reports) < 4))
+    names = ("mask", "no mask") if len(run.learners) > 1 else (None,)
+    twins = zip(run.learners, ("gpt", "future"), names, strict=False)
+    curves = [line for twin in twins for line in loss_lines(*twin)]
     level = run.blind_loss, "blind guessing"
     drawn = lines("Loss while training", curves, "training steps", "loss", level=level)
     start = run.corpus.text(run.corpus.ids[:80].tolist())

@@ -39,7 +39,7 @@ def test_the_home_picture_follows_a_drag_and_the_arrow_keys(tab):
 @pytest.mark.parametrize(("motion", "moves"), [("no-preference", True), ("reduce", False)])
 def test_a_step_is_animated_unless_motion_is_reduced(new_tab, server, motion, moves):
     tab = new_tab(server, reduced_motion=motion).open()
-    tab.page.evaluate("window.begun = []; onanimationstart = (e) => begun.push(e.animationName)")
+    tab.page.evaluate("() => { begun = []; onanimationstart = (e) => begun.push(e.animationName) }")
     tab.click("Next token").page.evaluate(
         "Promise.all(document.getAnimations().map((a) => a.finished))"
     )

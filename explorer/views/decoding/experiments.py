@@ -7,7 +7,7 @@ from markupsafe import Markup
 from core.decoding_checks import Forgetting, variety
 from core.text.tokens import Ids, Vocabulary
 from explorer.figures.chart import chart
-from explorer.figures.lines import Line, lines
+from explorer.figures.experiments import forgetting_curve
 from explorer.ui.markup import columns, h, heading, join, picture
 from explorer.ui.words import caption, chance, count, named, say, verdict
 
@@ -35,19 +35,9 @@ def temperatures(vocabulary: Vocabulary, samples: Mapping[float, list[Ids]]) -> 
 
 
 def window(text: str, found: Forgetting) -> Markup:
-    at, total, lost = found.steepest, len(found.tokens), found.lost
+    at, lost = found.steepest, found.lost
     before, after = found.probs[at : at + 2]
     answer = named(found.answer.labels[0])
-    line = Line("probability", found.windows, found.probs.tolist(), "gpt", dots=True)
-    figure = lines(
-        "The answer's probability as the window shrinks",
-        [line],
-        "how many of the newest tokens the model may read",
-        "probability",
-        x={"autorange": "reversed", "tickformat": "d", "dtick": max(1, total // 10)},
-        y={"tickformat": ".2~%"},
-        mark=(found.windows[at + 1], float(after)),
-    )
     start, end = found.tokens.spans[lost.start][0], found.tokens.spans[lost.stop - 1][1]
     cut = h("span.dropped", text[:start][-200:]), h("mark", text[start:end]), text[end:][:200]
     template = "With the whole text, {answer} has {whole}. "
@@ -69,4 +59,7 @@ def window(text: str, found: Forgetting) -> Markup:
     intro = caption(
         "A model knows only what is in its [[window]]. As that shrinks, the start falls out."
     )
-    return join(picture(intro, h("p.prose", cut, dir="auto"), chart(figure)), verdict(finding))
+    return join(
+        picture(intro, h("p.prose", cut, dir="auto"), chart(forgetting_curve(found))),
+        verdict(finding),
+    )

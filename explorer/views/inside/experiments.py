@@ -8,10 +8,10 @@ from markupsafe import Markup
 from core.inside import Lens, cosine
 from core.network.heads import Array
 from explorer.figures.chart import chart
-from explorer.figures.heatmaps import token_heatmap
+from explorer.figures.experiments import lens_grid
 from explorer.ui.hints import byte_hint
 from explorer.ui.markup import h, join, picture, table
-from explorer.ui.words import as_word, caption, named, say, shape, verdict
+from explorer.ui.words import caption, named, say, shape, verdict
 from explorer.views.flow.focus import Focus
 from explorer.views.inside.opened import strips
 
@@ -29,17 +29,15 @@ def lens(focus: Focus, found: Lens) -> Markup:
     positions = lens_positions(focus)
     column = focus.at - positions.start
     cells = [
-        [as_word(focus.guess_label(at, id)) for at, id in zip(positions, row, strict=True)]
+        [focus.guess_label(at, id) for at, id in zip(positions, row, strict=True)]
         for row in found.top_ids.tolist()
     ]
     final = found.top_ids[-1, column]
-    figure = token_heatmap(
+    figure = lens_grid(
         "The top guess after each layer",
-        [str(layer) for layer in range(len(cells))],
-        [as_word(focus.traced.tokens.labels[at]) for at in positions],
+        [focus.traced.tokens.labels[at] for at in positions],
         cells,
         found.top_probs,
-        ("if the model stopped after layer…", "…it would guess this, after each token"),
         [(layer, column) for layer, id in enumerate(found.top_ids[:, column]) if id == final],
     )
     drawn = h(

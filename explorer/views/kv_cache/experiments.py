@@ -6,7 +6,7 @@ from core.decoding_checks import Filling, Race
 from core.kv_memory import CacheLayout
 from explorer.figures.cache import cache_slots
 from explorer.figures.chart import chart
-from explorer.figures.lines import Line, lines
+from explorer.figures.experiments import race_curves
 from explorer.ui.controls import button
 from explorer.ui.markup import h, join, picture, stat, stats
 from explorer.ui.words import as_word, caption, count, say, small, verdict
@@ -60,15 +60,7 @@ def fill(found: Filling, layout: CacheLayout, step: int) -> tuple[Markup, ...]:
 
 
 def race(found: Race) -> Markup:
-    timings = (
-        ("no cache", found.uncached_seconds, "series-1", "dot"),
-        ("with the cache", found.cached_seconds, "past-2", "solid"),
-    )
     steps = len(found.lengths)
-    drawn = [
-        Line(name, found.lengths, [each * 1e3 for each in seconds], colour, dash, dots=steps < 4)
-        for name, seconds, colour, dash in timings
-    ]
     cached, uncached = sum(found.cached_seconds), sum(found.uncached_seconds)
     speed = (
         "**With the cache, it writes {times:.1f} times as fast.**"
@@ -95,5 +87,5 @@ def race(found: Race) -> Markup:
     figures = stats(
         stat(f"{cached:.2f} s", "with the cache"), stat(f"{uncached:.2f} s", "no cache")
     )
-    figure = lines("Time for each token", drawn, "tokens in the text", "milliseconds for one token")
+    figure = race_curves(found)
     return join(picture(intro, figures, chart(figure)), verdict(finding))

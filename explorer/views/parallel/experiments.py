@@ -4,8 +4,9 @@ from markupsafe import Markup
 
 from core.parallel_checks import MAX_PREFIXES, MAX_SHIFTED, PrefixCheck, ShiftCheck
 from core.text.tokens import Vocabulary
-from explorer.figures.bars import Bars, position_bars, probability_bars
+from explorer.figures.bars import Bars, probability_bars
 from explorer.figures.chart import Figure, chart
+from explorer.figures.experiments import prefix_gaps
 from explorer.ui.markup import h, heading, join, pairs, picture, stat, stats, token
 from explorer.ui.words import as_word, caption, chance, count, say, small, verdict
 from explorer.views.parallel.picture import MOST_ROWS
@@ -41,7 +42,11 @@ def one_or_many(vocabulary: Vocabulary, found: PrefixCheck) -> Markup:
         "no future to read. Does one pass over the whole text guess the same?",
         which="token" if size < MAX_PREFIXES else f"of its first {MAX_PREFIXES} tokens",
     )
-    figure = _both_ways(vocabulary, found) if size <= MOST_ROWS else _gaps(found)
+    figure = (
+        _both_ways(vocabulary, found)
+        if size <= MOST_ROWS
+        else prefix_gaps(found, "One pass against one pass for each cut text")
+    )
     drawn = picture(intro, h("div.passes", chart(figure), style=f"--count:{size}"), figures)
     return join(drawn, verdict(say(finding, gap=small(gap), size=size)))
 
@@ -55,17 +60,6 @@ def _both_ways(vocabulary: Vocabulary, found: PrefixCheck) -> Figure:
         panels.append(Bars(name, probs, ["neutral" if panels else "gpt-soft"] * len(ids), texts))
     labels = [as_word(label) for label in found.tokens.labels]
     return probability_bars("One pass against one pass for each cut text", labels, *panels)
-
-
-def _gaps(found: PrefixCheck) -> Figure:
-    return position_bars(
-        "One pass against one pass for each cut text",
-        [as_word(label) for label in found.tokens.labels],
-        found.gaps,
-        ["gpt"] * len(found.tokens),
-        "largest difference in a probability",
-        top=1,  # on a scale of its own, rounding would look like disagreement
-    )
 
 
 def shift(found: ShiftCheck) -> Markup:

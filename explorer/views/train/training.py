@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from core.training import MAX_STEPS, Learner, Report, Run
+from core.training import MAX_STEPS, Report, Run
 from explorer.figures.chart import chart
+from explorer.figures.experiments import loss_lines
 from explorer.figures.lines import Line, lines
 from explorer.ui.controls import button
 from explorer.ui.markup import NOTHING, columns, h, heading, join, picture
@@ -96,25 +97,6 @@ def written(text: str, style: str = "") -> Markup:
     """Running text that marks its line breaks, so that its height does not depend on them."""
     marked = h("i", "↵ ").join(text.split("\n"))
     return h(f"p.sample.{style}", marked, dir="auto")
-
-
-def loss_lines(learner: Learner, colour: str, twin: str | None = None) -> list[Line]:
-    reports = learner.reports
-    training = {r.step: r.training_loss for r in reports if r.training_loss is not None}
-    held_out = {r.step: r.held_out_loss for r in reports}
-    kinds = ("training", training, "solid", twin), ("held-out", held_out, "dot", "held-out")
-    return [
-        Line(
-            f"{twin}, {name}" if twin else name,
-            list(losses),
-            list(losses.values()),
-            colour,
-            dash,
-            dots=len(reports) < 4,
-            short_name=short_name,
-        )
-        for name, losses, dash, short_name in kinds
-    ]
 
 
 def curves(progress: Progress, drawn: list[Line]) -> Markup:

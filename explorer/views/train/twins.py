@@ -8,10 +8,11 @@ from core.attention import Attention
 from core.tiny.questions import peeking_head
 from core.training import Learner, Run
 from explorer.figures.chart import chart
+from explorer.figures.experiments import loss_lines
 from explorer.figures.grids import grid
 from explorer.ui.markup import columns, h, heading, join, picture, stat, stats
 from explorer.ui.words import percent, say, term, verdict
-from explorer.views.train.training import Progress, curves, loss_lines, notes, written
+from explorer.views.train.training import Progress, curves, notes, written
 
 WATCHED_CHARS = 14  # of held-out text: few enough for each to be labelled
 _STRIPE = 0.4  # of a head's weight
