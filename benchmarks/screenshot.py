@@ -29,7 +29,7 @@ def film(page: Page) -> list[Frame]:
     """Two steps, with a look through the layers after the first."""
     page.add_style_tag(content=_HOLD_STILL)
     frames = [frame(page, PASS_MS, REST_MS)]
-    for layers in (4, 7, 9, 11), ():
+    for layers in [4, 7, 9, 11], []:
         page.keyboard.press("ArrowRight")
         settle(page)
         frames += [frame(page, ms, FRAME_MS) for ms in range(0, PASS_MS, FRAME_MS)]

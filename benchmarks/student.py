@@ -45,7 +45,7 @@ class Student:
         await self._socket.close()
 
     async def act(self, do: dict[str, Any] | None = None, **changes: Any) -> float:
-        """Change settings, and `do` commands. Returns the milliseconds until the whole page has come back."""
+        """Change settings, and `do` commands. Returns the milliseconds until the page is back."""
         self._seq += 1
         action = {"seq": self._seq, "on": self._page, "set": changes, "do": do}
         return await self._rerun({"message": {"visit": self._visit, "actions": [action]}})

@@ -45,7 +45,7 @@ def shared_steps(one: Path, other: Path) -> int:
 
 
 def with_path(branches: Iterable[Path], path: Path) -> tuple[Path, ...]:
-    """The tree's `branches` once `path` has been walked. Past MAX_BRANCHES, the oldest is dropped."""
+    """The `branches` once `path` has been walked. Past MAX_BRANCHES, the oldest is dropped."""
     branches = tuple(branches)
     if not path or any(shared_steps(branch, path) == len(path) for branch in branches):
         return branches

@@ -60,7 +60,7 @@ def influence(model: Model, text: str, word: str | None = None) -> Influence:
 
 
 def influence_on(model: Model, context: Context, token: int, runs: Sequence[range]) -> Influence:
-    """The same for the `token` id after a `context`, deleting `runs` of the tokens in its window."""
+    """The same for the `token` id after a `context`, deleting `runs` of its window's tokens."""
     ids = context.next.ids
     if len(runs) < 2:
         raise InputError("This needs at least two tokens, so that one can be deleted.")
@@ -92,7 +92,7 @@ def probability_without(model: Model, ids: Ids, token: int, runs: Sequence[range
 
 
 def runs_for(model: Model, ids: Ids) -> tuple[range, ...]:
-    """Runs that cover `ids`, few enough to try in seconds: tokens, else words, else longer spans."""
+    """Runs that cover `ids`, few enough to try in seconds: tokens, words or longer spans."""
     most = max(_FEWEST_RUNS, _TOKENS_REREAD // len(ids))
     starts = list(range(len(ids)))
     if len(starts) > most:

@@ -204,7 +204,7 @@ def logit_lens(model: Model, traced: Trace, positions: range | None = None) -> L
 def at_two_positions(model: Model, token: int, first: int, second: int) -> dict[str, Array]:
     """The vectors of the `token` id at two positions of a text that only repeats it.
 
-    Each is (2, width). They are named "token", "input", "key" and, if one is added, "position".
+    Each is (2, width): "token", "input", "key" and, if one is added, "position".
     Its "key" in layer 0 is made before any token has read another, so only position can move it.
     """
     if not all(0 <= at < model.vocabulary.limit for at in (first, second)):
@@ -217,7 +217,7 @@ def at_two_positions(model: Model, token: int, first: int, second: int) -> dict[
 
 
 def cosine(pair: Array) -> float:
-    """The cosine of the angle between a (2, width) `pair` of vectors: 1 if they point the same way."""
+    """The cosine of the angle within a (2, width) `pair`: 1 if they point the same way."""
     a, b = pair.astype(np.float64)
     return float(a @ b / (np.linalg.norm(a) * np.linalg.norm(b) or 1))
 

@@ -22,7 +22,13 @@ from explorer.views.chat.state import Chat, locate
 WRITING_SECONDS = 0.15  # each run writes for this long, and then asks for the next
 
 here = run.here()
-listing, obeyed = here[s.MODEL], commands.obey(here)
+listing, obeyed = here[s.MODEL], here.requests(*commands.ALL)
+for request in obeyed:
+    rolling = Sampler(here[s.TEMPERATURE], seed=here[s.SEED])
+    before = commands.Before(here[s.TALK], here[s.DRAFT], here[s.PICKED], rolling)
+    changes, note = commands.outcome(request, before)
+    if here.complete(request, changes) and note:
+        here.note(note, s.DRAFT)
 sampler = Sampler(here[s.TEMPERATURE], seed=here[s.SEED])
 
 

@@ -48,6 +48,7 @@ function arrow(target, [down, right]) {
     const item = items[clamp(at + down + right, items.length)];
     items[at]?.classList.remove("selected"); // the next key may come before the answer does
     item.classList.add("selected");
+    item.scrollIntoView({ block: "nearest", inline: "nearest" });
     group.closest(".view").html = null;
     press(item);
     return true;

@@ -171,7 +171,7 @@ def sentence(
 
 
 def continued(setting: Sentence, typed: Any, written: Any) -> Markup:
-    """Sent with a picture: marks to lay behind the `typed` text, and what was `written` after it."""
+    """Sent with a picture: marks behind the `typed` text, and what was `written` after it."""
     parts = h("span.own", typed), Markup("<wbr>"), h("bdi.written", written)
     return h("div", parts, id=f"{setting.name}-continued", hidden=True)
 

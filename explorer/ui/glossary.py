@@ -43,7 +43,7 @@ GLOSSARY = {
     "top-k": "Keeps only this many of the likeliest tokens in the draw.",
     "top-p": "Keeps the likeliest tokens until their probabilities add up to this, and no more.",
     "min-p": "Drops every token whose probability is less than this fraction of the top one's.",
-    "repetition penalty": "Above 1, it lowers the score of every token that is already in the text.",
+    "repetition penalty": "Above 1, it lowers the score of each token already in the text.",
     "seed": "A number that fixes the luck. The same seed and settings give the same result.",
     # Chat
     "template": "The fixed pattern that turns the messages of a chat into one text.",
@@ -53,7 +53,7 @@ GLOSSARY = {
     "fine-tuned": "Trained further on chosen examples, such as chats with a helpful assistant.",
     "hallucination": "An answer that reads like a fact, but that the model has made up.",
     # Training
-    "training": "Showing the model real text, and nudging its parameters whenever it guesses badly.",
+    "training": "Showing the model real text, and nudging its parameters to guess it better.",
     "surprise": "How unlikely the model found the real next token: −ln(its probability).",
     "cross-entropy": "The field's name for surprise: −ln(the probability of the real next token).",
     "loss": "How surprised the model was by the real text, on average. Lower is better.",

@@ -14,6 +14,7 @@ from explorer.ui.settings import (
     SHARING,
     ModelChoice,
 )
+from explorer.ui.share import share_panel
 
 
 def header(page: Page, lesson_button: Markup | None) -> Markup:

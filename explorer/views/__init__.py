@@ -1,1 +1,1 @@
-"""One folder a page. A view takes results and returns markup: it reads no setting and runs no job."""
+"""One folder a page. A view takes results and returns markup. It reads no setting."""

@@ -1,4 +1,4 @@
-"""What the pages' code samples share. A sample is plain transformers, and prints the page's result."""
+"""What the code samples share. Each is plain transformers, and prints its page's result."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -25,7 +25,8 @@ def temperatures(vocabulary: Vocabulary, samples: Mapping[float, list[Ids]]) -> 
     cold, _, hot = map(variety, samples.values())
     claim = "A higher temperature brings variety." if hot > cold else "Here it adds no variety."
     finding = say(
-        "**{claim}** The samples use {cold} at the lowest [[temperature]], and {hot} at the highest.",
+        "**{claim}** The samples use {cold} at the lowest [[temperature]], and {hot} at the "
+        "highest.",
         claim=claim,
         cold=count(cold, "different token"),
         hot=hot,

@@ -172,16 +172,17 @@ def switched_off(
     drawn = _map(_grid_of(heads, heads["induction"]), dict.fromkeys(off, "×"), "induction", chosen)
     whole = next(iter(tests.values()))
     if not off:
-        template = "Shown random tokens twice, the model copies {right} of {tokens}. Which heads does it need for that?"
-    elif now.right <= whole.right / 2 and whole.right:
-        template = "Without {these}, **its copying breaks down**: {right} of {tokens} right, against {whole}."
-    elif now.right >= whole.right - 1:
-        template = "Without {these}, **it copies as well as before**: {right} of {tokens} right, against {whole}."
-    else:
         template = (
-            "Without {these}, **it copies less well**: {right} of {tokens} right, against {whole}."
+            "Shown random tokens twice, the model copies {right} of {tokens}. Which heads do it?"
         )
+    elif now.right <= whole.right / 2 and whole.right:
+        template = "Without {these}, **its copying breaks down**"
+    elif now.right >= whole.right - 1:
+        template = "Without {these}, **it copies as well as before**"
+    else:
+        template = "Without {these}, **it copies less well**"
     if off:
+        template += ": {right} of {tokens} right, against {whole}."
         template += " The [[loss]] goes from {before:.2f} to {after:.2f}."
     finding = say(
         template,
