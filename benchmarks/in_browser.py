@@ -12,6 +12,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from benchmarks.harness import Server, launch_browser, settle
 from benchmarks.in_core import prompt_length
 from benchmarks.measure import FEATURE_LENGTHS, MODELS, against, fresh_text, in_yardsticks, report
+from core.catalog import CHAT
+from core.loading import hub
 from explorer.session.links import query
 
 _TIMER = """async ([kind, target, value, watched]) => {
@@ -55,6 +57,8 @@ _FIRST_PAINT = """window.painted = new Promise(function look(resolve) {
 });"""
 _VIEWS = {
     "Home": ("", {}),
+    "Split into tokens": ("tokens", {}),
+    "Compare tokenizers": ("tokens", {"panel": "compare"}),
     "Mask": ("mask", {"stage": "weights"}),
     "Leak test": ("mask", {"panel": "leak"}),
     "Break the mask": ("mask", {"panel": "break"}),
@@ -94,6 +98,8 @@ def run(thorough: bool) -> None:
             for name in MODELS if thorough else ():
                 views = [_view(page, name, title) for title in _VIEWS]
                 report(f"A new text in the browser, {name.split('/')[1]}, ms by tokens", views)
+            if thorough:
+                report("Chat, SmolLM2-135M-Instruct, ms by tokens", _chat(page))
 
 
 def _first_paint(browser: Browser) -> dict[str, Any]:
@@ -231,3 +237,29 @@ def _view(page: Page, name: str, title: str) -> dict[str, Any]:
         row[f"{length:,}"] = (perf_counter() - start) * 1e3
         assert not page.locator(".message").count(), page.inner_text(".message")
     return row
+
+
+def _chat(page: Page) -> list[dict[str, Any]]:
+    """A first message of each length and a short one after it; then the two experiments."""
+    hub.fetch_weights(CHAT.name)
+    rows: dict[str, dict[str, Any]] = {}
+
+    def timed(what: str, length: int, text: str, box: str, awaited: str) -> None:
+        settle(page)
+        page.fill(box, text)
+        start = perf_counter()
+        page.keyboard.press("Enter")
+        page.locator(awaited).first.wait_for(timeout=120_000)
+        if box == "textarea":
+            settle(page)
+        rows.setdefault(what, {"What": what})[f"{length:,}"] = (perf_counter() - start) * 1e3
+
+    for length in FEATURE_LENGTHS:
+        page.goto("/chat")
+        text, replies = fresh_text(CHAT.name, length), ".reply:has(span)"
+        timed("A first message, to the reply's start", length, text, "#message", replies)
+        timed("The next message", length, "Say it again.", "#message", f":nth-match({replies}, 2)")
+        for what, panel in ("Four answers", "four"), ("Hallucination", "invent"):
+            page.goto(f"/chat?panel={panel}")
+            timed(what, length, fresh_text(CHAT.name, length), "textarea", ".verdict")
+    return list(rows.values())

@@ -17,10 +17,11 @@ from benchmarks.measure import (
     plain_pass,
     report,
 )
-from core import blanks, causes, decoding_checks, inside, leaks, parallel_checks
+from core import blanks, causes, decoding_checks, inside, leaks, meanings, parallel_checks
 from core.decoding import read
 from core.network.model import Model
 from core.sampling import Sampler
+from core.text import merges
 
 _TARGETS = {11: 2.3, 64: 1.4, 256: 1.15, 1_024: 1.7}
 _STEPS = 32
@@ -35,6 +36,9 @@ def _why(model: Model, text: str) -> causes.Influence:
 
 
 _EXPERIMENTS: dict[str, Callable[[Model, str], Any]] = {
+    "Split, and replay a word": lambda m, text: merges.replay(merges.split(m.vocabulary, text), 3),
+    "Neighbours": core.neighbours,
+    "One word through the layers": lambda m, text: meanings.follow(m, text + " bank", "bank"),
     "Leak test": lambda m, text: leaks.leak_test(m, text, 5, "box"),
     "Break the mask": lambda m, text: core.attend(m, text, "bidirectional").future_share(),
     "Three temperatures": lambda m, text: decoding_checks.temperature_samples(
