@@ -57,3 +57,8 @@ def plain_pass(name, text, **options):
 def text_of(length, name=GPT2.name):
     """A text that the model reads as exactly `length` tokens."""
     return " the" * (length - 2 * (name in (BERT.name, MODERN)))
+
+
+def download_all():
+    for name in CATALOG:
+        hub.fetch_weights(name)

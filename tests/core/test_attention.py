@@ -11,7 +11,7 @@ from core.catalog import BERT, GPT2
 from core.leaks import counterpart, leak_test
 from core.network import forward
 from core.network.heads import mask_rule
-from tests.shared import CAT, PYTHIA, ROBOT, SMOL, load, plain_pass
+from tests.shared import CAT, PYTHIA, ROBOT, SMOL, cases, load, plain_pass
 
 
 def test_the_three_stages(gpt):
@@ -87,7 +87,7 @@ def test_the_leak_test(gpt, bert):
     assert leak_test(gpt, ROBOT, 5, "ball").unchanged
 
 
-@pytest.mark.parametrize("name", [GPT2.name, SMOL, PYTHIA])
+@pytest.mark.parametrize("name", cases(GPT2.name, SMOL, PYTHIA))
 @settings(max_examples=12)
 @given(data=st.data(), ids=st.lists(st.integers(0, 49_000), min_size=2, max_size=40))
 def test_no_edit_reaches_an_earlier_logit(name, data, ids):

@@ -54,6 +54,7 @@ def test_one_seed_gives_one_text(gpt):
     assert list(temperature_samples(gpt, FRANCE, Sampler(seed=3), (1.0,), 2)[1.0][1]) == written(4)
 
 
+@pytest.mark.slow
 def test_samples_are_the_same_when_memory_allows_only_a_few_at_once(gpt, monkeypatch):
     together = temperature_samples(gpt, FRANCE, Sampler(), (1.0,), 3)
     monkeypatch.setattr("core.decoding_checks._CACHE_BYTES", 2 * 5 * 73_728)

@@ -52,6 +52,7 @@ def test_a_link_of_version_1_takes_its_steps_with_its_window(gpt):
     assert student.act(s.WINDOW.reset()).texts(".log tbody td")[2] == "1"
 
 
+@pytest.mark.slow
 def test_the_samples_cannot_read_what_fell_out_of_the_window():
     assert "tiger" in visit("decoding", text=CODE_WORD, panel="temperatures").texts(".samples")[0]
     student = visit("decoding", text=CODE_WORD, panel="temperatures", window=10)

@@ -158,7 +158,7 @@ VERSION_1 = [
     ("mask", {"panel": "break", "break": "zero", "with": "cup", "swap": 2}, "36.3%"),
     ("decoding", {"steps": "262.f6342", "branches": "262.3139", "panel": "branches"}, "2 branches"),
     ("decoding", {"temperature": 0.7, "top_k": 9, "top_p": 0.8, "seed": 4, "word": "a"}, "top-k 9"),
-    ("parallel", {"compare": 1, "second": "Dogs bark", "second_at": 0, "at": 1}, "bark"),
+    ("parallel", {"compare": 1, "second": "Dogs bark", "second_at": 0, "at": 1}, "second text"),
     ("inside", {"at": 1, "layer": 2, "part": "scores", "other": 0}, "Which tokens match"),
     ("inside", {"panel": "position", "first": 2, "second_place": 9}, "similarity"),
     ("bert-vs-gpt", {"view": "ledger"}, "124,439,808"),

@@ -4,12 +4,14 @@ import io
 import json
 from contextlib import redirect_stdout
 from html.parser import HTMLParser
+from unittest import mock
 
 import torch
 
 from explorer.serve.visitor import Visitor
 from explorer.session.action import Action
 from explorer.site import PAGES
+from explorer.ui.frames import offer
 from explorer.ui.settings import REVEALED
 
 
@@ -138,7 +140,8 @@ def assert_sample_prints_the_result(page, **settings):
 
 def assert_frames_equal_answers(page, **settings):
     """Each frame that is sent ahead holds just what the server answers to its action."""
-    student = visit(page, **settings)
+    with mock.patch("explorer.ui.frames.offer", offer):
+        student = visit(page, **settings)
     frames, address = student.frames, student.address
     assert frames
     for action, frame in frames:
