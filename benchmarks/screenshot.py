@@ -13,7 +13,7 @@ from benchmarks.harness import Server, launch_browser, settle
 
 FILE = Path(__file__).parent.parent / "docs" / "home.webp"
 TEXT = "My+sister+lives+in+Italy,+so+she+speaks"
-FRAME_MS, PASS_MS, REST_MS, LAYER_MS = 60, 1_260, 1_500, 450
+FRAME_MS, PASS_MS, REST_MS, LAYER_MS = 60, 1_260, 1_500, 700
 _HOLD_STILL = "*, *::before { animation-play-state: paused !important }"
 _SEEK = "(ms) => document.getAnimations().forEach((animation) => (animation.currentTime = ms))"
 
@@ -26,18 +26,18 @@ def frame(page: Page, at_ms: int, lasts_ms: int) -> Frame:
 
 
 def film(page: Page) -> list[Frame]:
-    """Two steps, with a look through the layers after the first."""
+    """A look through the layers, and then two steps."""
     page.add_style_tag(content=_HOLD_STILL)
     frames = [frame(page, PASS_MS, REST_MS)]
-    for layers in [4, 7, 9, 11], []:
+    for layer in 2, 5, 8, 11:
+        page.locator("footer .scrubber button").nth(layer).dispatch_event("click")
+        settle(page)
+        frames.append(frame(page, PASS_MS, LAYER_MS))
+    for _ in range(2):
         page.keyboard.press("ArrowRight")
         settle(page)
         frames += [frame(page, ms, FRAME_MS) for ms in range(0, PASS_MS, FRAME_MS)]
         frames.append(frame(page, PASS_MS, REST_MS))
-        for layer in layers:
-            page.locator("footer .scrubber button").nth(layer).dispatch_event("click")
-            settle(page)
-            frames.append(frame(page, PASS_MS, REST_MS if layer == layers[-1] else LAYER_MS))
     return frames
 
 
@@ -48,4 +48,4 @@ with Server() as server, sync_playwright() as playwright:
     home.goto(f"{server.url}/?text={TEXT}")
     settle(home)
     (first, *rest), durations = zip(*film(home), strict=True)
-    first.save(FILE, save_all=True, append_images=rest, duration=durations, loop=0, quality=85)
+    first.save(FILE, save_all=True, append_images=rest, duration=durations, loop=0, quality=75)

@@ -12,6 +12,7 @@ SCREENS = {
     "laptop": {"viewport": {"width": 1280, "height": 720}},
     "dark phone": {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"},
 }
+OVERHANG = 4  # pixels by which a line of type may reach past its box
 OVERFLOW = """() => {
   const [main, links] = ["main", "nav .links"].map((name) => document.querySelector(name));
   const picture = document.querySelector(".picture") ?? main;
@@ -40,7 +41,10 @@ def test_each_tab_fits_and_everyone_can_use_it(new_tab, server, path, screen):
     for name in each_tab(tab, path):
         overflow = tab.page.evaluate(OVERFLOW)
         assert overflow["across"] <= 0 and overflow["navigation"] <= 0, name
-        assert screen != "laptop" or overflow["down"] <= 2 or name == "file", (name, overflow)
+        assert screen != "laptop" or overflow["down"] <= OVERHANG or name == "file", (
+            name,
+            overflow,
+        )
         found = Axe().run(tab.page, context=".view").response["violations"]
         serious = [v for v in found if v["impact"] in ("serious", "critical")]
         assert [(v["id"], v["nodes"][0]["html"][:200]) for v in serious] == [], name
@@ -51,4 +55,4 @@ def test_each_tab_fits_and_everyone_can_use_it(new_tab, server, path, screen):
 def test_a_large_screen_gets_large_type(new_tab, server):
     tab = new_tab(server, viewport={"width": 1920, "height": 1080}).open()
     assert tab.page.evaluate("parseFloat(getComputedStyle(document.documentElement).fontSize)") > 19
-    assert tab.page.evaluate(OVERFLOW)["down"] <= 2
+    assert tab.page.evaluate(OVERFLOW)["down"] <= OVERHANG

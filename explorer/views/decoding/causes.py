@@ -23,9 +23,7 @@ def causes(vocabulary: Vocabulary, found: Influence) -> Markup:
     falling = [chance(float(prob)) for prob in found.without]
     left = [
         heading(say("What {guess} needs", guess=guess)),
-        caption(
-            "We delete each {unit} in turn. Darker means that the guess falls further.", unit=unit
-        ),
+        caption("We delete each {unit} in turn. A stronger tint is a further fall.", unit=unit),
         _shaded(texts, found.falls, "needed"),
         _bars(
             "How far the guess falls", names, found.falls, "gpt", [f"to {text}" for text in falling]
@@ -33,7 +31,7 @@ def causes(vocabulary: Vocabulary, found: Influence) -> Markup:
     ]
     right = [
         heading("Where the last token looks"),
-        caption("Its [[attention]], averaged over all heads. Darker means more of it."),
+        caption("Its [[attention]], averaged over all heads. A stronger tint is more of it."),
         _shaded(texts, found.attention / found.attention.max(), "attended"),
         _bars(
             "Mean attention",

@@ -147,7 +147,7 @@ def hints(writing: Writing) -> Markup:
             )
         )
     if not (found or writing.ended):
-        shading = " In the text, a darker token is one that the model found less likely."
+        shading = " In the text, a stronger tint marks a token that the model found less likely."
         found.append(
             hint("Click a row to write that token instead." + (shading if writing.path else ""))
         )

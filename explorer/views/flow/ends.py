@@ -12,7 +12,7 @@ from explorer.session.settings import Index
 from explorer.ui.markup import h
 from explorer.ui.words import as_word, as_words, chance
 from explorer.views.flow.focus import Focus
-from explorer.views.flow.lanes import arrows, curves, ribbon
+from explorer.views.flow.lanes import arrows, curves, ribbon, word
 
 GUESSES = 7
 
@@ -41,8 +41,8 @@ def forming(focus: Focus, lens: Lens) -> Markup:
         style = "final" if id == guesses[-1] else ""
         if layer <= focus.layer < layer + length:
             style += " now"
-        word = h("bdi", as_word(focus.guess_label(focus.at, id)))
-        runs.append(h(f"span.{style}", word, style=f"flex:{length}"))
+        guess = word(as_word(focus.guess_label(focus.at, id)))
+        runs.append(h(f"span.{style}", guess, style=f"flex:{length}"))
         layer += length
     return h("div.forming", runs)
 
@@ -59,11 +59,11 @@ def guesses(focus: Focus, listed: Sequence[Guess]) -> Markup:
     shares = [guess.prob if guess.drawn is None else guess.drawn for guess in listed]
     longest = max(*shares, *(guess.prob for guess in listed))
     rows, fan = [], []
-    for rank, word in enumerate(as_words([guess.label for guess in listed])):
+    for rank, text in enumerate(as_words([guess.label for guess in listed])):
         guess, share = listed[rank], shares[rank]
         style = "chosen" if guess.chosen else ""
         before = None if guess.drawn is None else h("small", chance(guess.prob), " → ")
         bar = h("span.length", style=f"--v:{share / longest:.3f}")
-        rows.append(h(f"div.guess.{style}", h("bdi", word), h("span", before, chance(share)), bar))
+        rows.append(h(f"div.guess.{style}", word(text), h("span", before, chance(share)), bar))
         fan.append(ribbon(focus.across(focus.at), (rank + 0.5) / len(listed), share, style))
     return h("div.outcomes", h("div.fan", curves(fan)), h("div.guesses", rows), id="outcomes")

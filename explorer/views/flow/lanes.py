@@ -47,13 +47,18 @@ def stretch(
     return h(f"div.lanes.{style}", lanes, over, **attributes)
 
 
+def word(text: str) -> Markup:
+    """A token as text. A lone comma would be easy to miss, so signs are set on a key."""
+    return h("bdi" if any(map(str.isalnum, text)) else "bdi.sign", text)
+
+
 def words(focus: Focus, setting: Index) -> Markup:
     """The tokens. A click follows one."""
 
-    def word(at: int) -> Markup:
+    def button(at: int) -> Markup:
         return h(
             "button.selected" if at == focus.at else "button",
-            h("bdi", as_word(focus.traced.tokens.labels[at])),
+            word(as_word(focus.traced.tokens.labels[at])),
             action=setting.to(at),
             aria_pressed="true" if at == focus.at else "false",
             tabindex=-1,
@@ -62,7 +67,7 @@ def words(focus: Focus, setting: Index) -> Markup:
     def summary(lane: range) -> Markup:
         return h("span", f"{len(lane):,} more" if lane.start else "first token")
 
-    return stretch(focus, "words", word, earlier=summary, **arrows(setting.label))
+    return stretch(focus, "words", button, earlier=summary, **arrows(setting.label))
 
 
 def arrows(label: str) -> dict[str, Any]:
@@ -173,4 +178,4 @@ def feed_forward(focus: Focus, count: int = UNITS_SHOWN) -> Markup:
 
 def own_guesses(focus: Focus) -> Markup:
     """The top guess at the end of every lane."""
-    return stretch(focus, "own-guesses", lambda at: h("bdi", as_word(focus.guesses(at, 1)[0][1])))
+    return stretch(focus, "own-guesses", lambda at: word(as_word(focus.guesses(at, 1)[0][1])))
