@@ -32,7 +32,6 @@ class Answers(Setting[Mapping[str, str]]):
 
 STOP = Choice("stop", "", options={id: s.title for id, s in STOPS.items()}, scope=Scope.VISIT)
 ANSWERS = Answers("answers", {}, scope=Scope.VISIT)
-ANSWER = Command("answer", Text("choice", SHOWN, limit=40))
-CLICKER = Command(
-    "clicker", Choice("key", "next", options=dict.fromkeys(("next", "back", "reset"), ""))
-)
+ANSWER = Command("answer", Text("choice", SHOWN, limit=40), scope=Scope.VISIT)
+_KEYS = dict.fromkeys(("next", "back", "reset"), "")
+CLICKER = Command("clicker", Choice("key", "next", options=_KEYS), scope=Scope.VISIT)

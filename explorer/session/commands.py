@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from explorer.session.action import Action
-from explorer.session.settings import Setting
+from explorer.session.settings import Scope, Setting
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,6 +13,7 @@ class Command:
     argument: Setting[Any] | None = None  # says what it takes, and its default
     _: KW_ONLY
     cancelled_by: tuple[Setting[Any], ...] = ()  # a change to one of these, while it waits
+    scope: Scope = Scope.PAGE  # with VISIT, whichever page is open by then carries it out
     in_links: bool = False  # an address may give it
 
     def __call__(self, argument: Any = None) -> Action:
@@ -33,3 +34,6 @@ class Request:
     command: Command
     argument: Any
     page: str
+
+    def is_for(self, page: str) -> bool:
+        return self.page == page or self.command.scope is Scope.VISIT

@@ -81,7 +81,7 @@ class Here:
     def requests(self, *commands: Command) -> list[Request]:
         """The waiting requests for these commands, in order. Each waits until it is completed."""
         waiting = self.visit.requests
-        return [r for r in waiting if r.page == self.page and r.command in commands]
+        return [r for r in waiting if r.is_for(self.page) and r.command in commands]
 
     def complete(self, request: Request, result: Action | None = None) -> bool:
         """End a request and store its result, as one step: it counts once, whatever interrupts."""

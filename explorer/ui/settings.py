@@ -34,7 +34,9 @@ class ModelChoice(Setting[Listing]):
 GPT_MODEL = ModelChoice("model", GPT2, "GPT model", scope=Scope.VISIT)
 BERT_MODEL = ModelChoice("bert", BERT, "BERT model", scope=Scope.VISIT)
 DOWNLOAD = Command("download", Text("model", "", limit=200))
-LESSON = Command("lesson", Text("stop", "resume", limit=40), in_links=True)  # go to a stop
+LESSON = Command(
+    "lesson", Text("stop", "resume", limit=40), scope=Scope.VISIT, in_links=True
+)  # go to a stop
 PRESENTING = Flag("present", scope=Scope.VISIT)
 SHARING = Flag("share", keep=Keep.NOWHERE)
 REVEALED = Flag("shown", keep=Keep.NOWHERE)  # in presenter mode, the verdict is in view

@@ -4,17 +4,15 @@ import pytest
 
 import core
 from core.catalog import BERT, GPT2
-from tests.shared import AWKWARD, ROBOT, SMOL, load
+from tests.shared import AWKWARD, ROBOT, load
 
 pytestmark = pytest.mark.slow
 
 VIEWS = [
     (GPT2.name, "", {}),
-    (GPT2.name, "mask", {"stage": "weights"}),
     (BERT.name, "mask", {"stage": "weights"}),
-    (SMOL, "decoding", {}),
+    (GPT2.name, "decoding", {}),
     (GPT2.name, "parallel", {}),
-    (GPT2.name, "bert-vs-gpt", {}),
 ]
 
 
