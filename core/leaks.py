@@ -48,7 +48,8 @@ def leak_from(model: Model, before: Attention, position: int, word: str) -> Leak
     if not 0 <= position < len(tokens):
         raise InputError(f"The position must be from 0 to {len(tokens) - 1}.")
     spaced = model.vocabulary.text([tokens.ids[position]]).startswith(" ")
-    replacement = model.vocabulary.word(" " * (spaced and word[:1].strip() != "") + word)
+    needs_space = spaced and word[:1].strip()
+    replacement = model.vocabulary.word(" " + word if needs_space else word)
     edited = list(tokens.ids)
     edited[position] = replacement.ids[0]
     after = forward.run(model, edited, forward.Pass(before.mask))

@@ -53,7 +53,8 @@ def move_to(path: Path) -> Action:
     return s.STEPS.to(path) | s.BRANCHES.to(others)
 
 
-here.put(move_to(steps()))  # steps from a link keep the window that they came with
+with here.visit.lock:
+    here.put(move_to(steps()))  # steps from a link keep the window that they came with
 for request in here.requests(s.STEP, s.BACK, s.FORCE, s.GO_TO, s.ROLL):
     match request.command:
         case s.STEP:

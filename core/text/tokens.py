@@ -117,10 +117,6 @@ class Vocabulary:
         """
         return prose_pieces([self._piece(token) for token in ids])
 
-    def is_whole_text(self, token: int) -> bool:
-        """Whether `text` gives this token exactly, so that it could be typed."""
-        return self.text([token]).encode() == self._piece(token)
-
     def encode(self, text: str, add_special_tokens: bool) -> Any:
         """The tokenizer's own `Encoding` of `text`, even if it is longer than the context."""
         check_length(text)

@@ -13,7 +13,6 @@ from explorer.ui.markup import h
 from explorer.ui.words import say
 
 SANS = '"Source Sans", sans-serif'
-MONO = '"Source Code Pro", monospace'
 CHAR_WIDTH = 8.2  # of a wide letter, at 15 px
 _LONGEST_LABEL = 14
 

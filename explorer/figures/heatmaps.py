@@ -57,7 +57,7 @@ def token_heatmap(
     longest = max(len(cell) for row in cells for cell in row)
     widths = max(min(longest, 11) * 9 + 8, 81), 80, 58
     roomy, wide, narrow = (room_for(rows) + 90 + cell * len(columns) for cell in widths)
-    heat = {
+    heatmap = {
         "type": "heatmap",
         "z": z,
         "zmin": 0,
@@ -81,7 +81,7 @@ def token_heatmap(
     return figure(
         title,
         [
-            heat,
+            heatmap,
             writing(12, 15, {"needs": roomy}),
             writing(11, 14, {"needs": wide, "below": roomy}),
             writing(9, 12, {"needs": narrow, "below": wide}),

@@ -31,7 +31,7 @@ def offer(make: Callable[[], Frames] | None) -> None:
 
 def send() -> None:
     made = []
-    if _offered.make:
+    if _offered.make and not WORKER.backlog:
         sleep(_PAINT_SECONDS)
         stop_if_superseded()
         for action, html in _offered.make():

@@ -54,8 +54,7 @@ GLOSSARY = {
     "hallucination": "An answer that reads like a fact, but that the model has made up.",
     # Training
     "training": "Showing the model real text, and nudging its parameters to guess it better.",
-    "surprise": "How unlikely the model found the real next token: −ln(its probability).",
-    "cross-entropy": "The field's name for surprise: −ln(the probability of the real next token).",
+    "surprise": "How unlikely the model found the real token. The field calls it cross-entropy.",
     "loss": "How surprised the model was by the real text, on average. Lower is better.",
     "perplexity": "The model was as unsure as if it had to choose evenly among this many tokens.",
     "log probability": "A scale for tiny chances. 0 is certain, and 2.3 lower is 10 times rarer.",
