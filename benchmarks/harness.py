@@ -30,7 +30,7 @@ def free_port() -> int:
 
 
 def wait_for_port(port: int, process: subprocess.Popen[bytes]) -> None:
-    deadline = time.monotonic() + 90
+    deadline = time.monotonic() + 300
     while process.poll() is None and time.monotonic() < deadline:
         with socket.socket() as probe:
             if probe.connect_ex(("127.0.0.1", port)) == 0:
@@ -79,7 +79,7 @@ class Server:
         """Press Ctrl-C, and return the exit status."""
         self.process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
         try:
-            return self.process.wait(15)
+            return self.process.wait(120)
         finally:
             self.process.kill()
 

@@ -21,7 +21,8 @@ def is_watched() -> bool:
 
 def watch(arguments: list[str]) -> None:
     """Run the command with these arguments, anew after each change, until Ctrl-C."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in signal.SIGINT, signal.SIGTERM:  # a background job starts with SIGINT ignored
+        signal.signal(number, signal.default_int_handler)
     command = [sys.executable, "-m", "explorer", *arguments]
     with suppress(KeyboardInterrupt):
         while True:

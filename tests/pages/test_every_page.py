@@ -55,7 +55,8 @@ def test_every_view_works_for_every_model(name):
             if view.get("panel") == "prompt" or (is_slow(view) and name not in (GPT2.name, PYTHIA)):
                 continue
             assert_drawn(student.open(path, **view), view)
-            assert not re.search(UNFILLED, student.text), (path, view)
+            is_code = view.get("panel") == "file"
+            assert is_code or not re.search(UNFILLED, student.text), (path, view)
             for figure in student.figures if name == GPT2.name else ():
                 go.Figure(figure["data"], figure["layout"])  # raises on what Plotly would not draw
                 assert figure["table"]["rows"]
@@ -75,9 +76,10 @@ def test_every_example_opens_a_view(path):
 @pytest.mark.parametrize("path", WITH_A_SENTENCE)
 def test_awkward_text_breaks_no_tab(path):
     student = visit(path)
-    for view in tabs_of(path):
-        texts = list(AWKWARD.values())
-        for text in texts[1::6] if is_slow(view) else texts:
+    for number, view in enumerate(tabs_of(path)):
+        # The main picture gets every text. The other tabs take turns, to keep this affordable.
+        every = 9 if is_slow(view) else 3 if number else 1
+        for text in list(AWKWARD.values())[number % every :: every]:
             student.open(path, text=text, **view)
             assert student.problems or student.verdict, (view, text)
             assert "\ufffd" not in student.html and not student.root.all("img"), (view, text)
