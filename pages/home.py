@@ -65,12 +65,6 @@ focus = Focus(model, traced, at, layer, head)
 lens = compute(logit_lens, model, traced, range(at, at + 1))
 draw = next_token(path, here[s.TEMPERATURE])
 
-deleted, (read, _) = None, traced.most_read(at, layer, head)
-if read < at < QUICK_TOKENS:  # it takes one more pass, which a long text would feel
-    top, so_far = focus.guesses(at, 1)[0][0], traced.tokens.ids[: at + 1]
-    (prob,) = compute(probability_without, model, so_far, top, (range(read, read + 1),))
-    deleted = sentences.Deleted(read, float(prob))
-
 
 def in_the_box(draw: Draw | None) -> Markup:
     written = plainly(model.vocabulary.prose(traced.tokens.ids)[len(prompt) :])
@@ -78,7 +72,19 @@ def in_the_box(draw: Draw | None) -> Markup:
     return controls.continued(s.TEXT, text, [written, ghost])
 
 
-def at_each_temperature() -> frames.Frames:
+def without_what_it_reads() -> sentences.Deleted | None:
+    read, _ = traced.most_read(at, layer, head)
+    if not read < at < QUICK_TOKENS:  # it takes one more pass, which a long text would feel
+        return None
+    top, so_far = focus.guesses(at, 1)[0][0], traced.tokens.ids[: at + 1]
+    (prob,) = compute(probability_without, model, so_far, top, (range(read, read + 1),))
+    return sentences.Deleted(read, float(prob))
+
+
+def likely_next() -> frames.Frames:
+    for near in focus.neighbours():
+        card = picture.layer(near, lens, links(near, text, path, here[s.TEMPERATURE]))
+        yield s.LAYER.to(near.layer) | s.HEAD.to(near.head), card
     for temperature in s.TEMPERATURE.stops:
         then = next_token(path, temperature)
         parts = picture.outcomes(focus, then), picture.loop(focus, then), in_the_box(then)
@@ -87,12 +93,9 @@ def at_each_temperature() -> frames.Frames:
 
 
 onward = links(focus, text, path, here[s.TEMPERATURE])
+show(picture.whole_model(focus, lens, draw, onward, stepped=bool(path)), in_the_box(draw))
+deleted = without_what_it_reads()
+show(sentences.finding(focus, draw, deleted))
 by_rule = (layer, head) == (telling_layer, telling_head)
-show(
-    picture.whole_model(focus, lens, draw, onward, stepped=bool(path)),
-    sentences.finding(focus, draw, deleted),
-    sentences.footnote(focus, by_rule, ended=draw is None, why=onward["why"][1]),
-    token_hints(prompt),
-    in_the_box(draw),
-)
-frames.offer(at_each_temperature)
+show(sentences.footnote(focus, by_rule, draw is None, why=onward["why"][1]), token_hints(prompt))
+frames.offer(likely_next)

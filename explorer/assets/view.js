@@ -29,6 +29,16 @@ function hideMenuWhenScrolled({ target }) {
   document.documentElement.toggleAttribute("data-scrolled", target.scrollTop > 8);
 }
 
+// The boxes around a picture stretch with it. Finding them with :has() would make every change
+// restyle the whole page.
+function markAroundPicture(root) {
+  const holdsPicture = Boolean(root.querySelector(":scope > .picture"));
+  const outside = root.closest(".stElementContainer").parentElement;
+  for (let box = root; box !== outside; box = box.parentElement) {
+    box.toggleAttribute("data-around-picture", holdsPicture);
+  }
+}
+
 let scene;
 
 export default function view({ data, parentElement, setStateValue }) {
@@ -51,7 +61,10 @@ export default function view({ data, parentElement, setStateValue }) {
     root = parentElement.appendChild(document.createElement("div"));
     root.className = "view";
   }
-  if (root.html !== data.html) morph(root, (root.html = data.html));
+  if (root.html !== data.html) {
+    morph(root, (root.html = data.html));
+    markAroundPicture(root);
+  }
   root.seq = latest;
   showValues(root);
   tidyStrips(root);

@@ -26,9 +26,11 @@ def choice_bars(
     texts = [chance(prob) for prob in before]
     texts += ["" if prob is None else chance(prob, survivors) for prob in after]
     colours = ["neutral"] * len(rows) + ["chosen" if row == chosen else "gpt-soft" for row in rows]
+    # Beside one bar of 100%, the model's own would be too short to compare with each other.
+    scales = [max(before) if survivors == 1 else max(probs)] * len(rows) + [max(probs)] * len(rows)
     traces = []
     for longest, width in zip(_LONGEST, ("needs", "below"), strict=True):
-        lengths = digits(prob / max(probs) * longest for prob in probs)
+        lengths = digits(prob / scale * longest for prob, scale in zip(probs, scales, strict=True))
         ends = [start + length + 0.008 for start, length in zip(starts, lengths, strict=True)]
         bars = {
             "type": "bar",

@@ -12,8 +12,10 @@ VIEWS = [{"at": 1, "layer": 2, "head": 5}, {"steps": "262.11", "temperature": 1.
 ITALY = s.TEXT.default
 
 
-def marks(element):
-    return [float(mark.attributes.get("style", ":nan").split(":")[1]) for mark in element.all("i")]
+def marks(element, faintest=0.09, span=0.91):
+    """Each mark's strength from 0 to 1, by its opacity. A cross has none."""
+    styles = [mark.attributes.get("style", ":nan") for mark in element.all("i")]
+    return [(float(style.split(":")[1]) - faintest) / span for style in styles]
 
 
 def test_every_mark_is_the_model_s_own_value():
@@ -26,7 +28,7 @@ def test_every_mark_is_the_model_s_own_value():
     assert f"fluent gives {weights[9, 4]:.1%} of its attention to Italy" in student.verdict
 
     first = expected.hidden_states[0][0, 3, :12].numpy()
-    drawn = marks(student.root.all(".numbers")[3])
+    drawn = marks(student.root.all(".numbers")[3], 0.06, 0.86)
     np.testing.assert_allclose(
         drawn, np.minimum(abs(first) / np.sort(abs(first))[-2], 1), atol=0.006
     )

@@ -1,6 +1,6 @@
 """What the picture of the pass is looking at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.inside import Trace
 from core.network.heads import Array
@@ -33,6 +33,13 @@ class Focus:
     @property
     def label(self) -> str:
         return self.traced.tokens.labels[self.at]
+
+    def neighbours(self) -> list["Focus"]:
+        """The same token, one layer or one head away."""
+        layers, heads = range(self.model.anatomy.layers), range(self.model.anatomy.heads)
+        near = [(self.layer + step, self.head) for step in (-1, 1)]
+        near += [(self.layer, self.head + step) for step in (-1, 1)]
+        return [replace(self, layer=a, head=b) for a, b in near if a in layers and b in heads]
 
     def vector(self, name: str) -> Array:
         """The followed token's vector in the chosen layer."""

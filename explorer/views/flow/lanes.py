@@ -91,7 +91,7 @@ def vectors(focus: Focus, name: str) -> Markup:
 def _cells(values: Array) -> Markup:
     """A mark for each number from −1 to 1. There are hundreds, so they are written directly."""
     marks = (
-        f"<i{' class=minus' if value < 0 else ''} style=--v:{abs(value):.2f}></i>"
+        f"<i{' class=minus' if value < 0 else ''} style=opacity:{0.06 + 0.86 * abs(value):.2f}></i>"
         for value in values.tolist()
     )
     return Markup("".join(marks))
@@ -158,7 +158,7 @@ def triangle(focus: Focus) -> Markup:
         for lane, weight in zip(focus.lanes, weights[row].tolist(), strict=True):
             if allowed[row, lane.start : lane.stop].any():
                 style = "" if lane.start else " class=parked"
-                marks.append(f"<i{style} style=--v:{weight**0.5:.2f}></i>")
+                marks.append(f"<i{style} style=opacity:{0.09 + 0.91 * weight**0.5:.2f}></i>")
             else:
                 marks.append("<i class=masked>×</i>")
         return h("span.dots", Markup("".join(marks)))

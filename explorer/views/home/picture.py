@@ -36,7 +36,7 @@ def whole_model(focus: Focus, lens: Lens, draw: Draw | None, links: Links, stepp
         focus,
         "whole stepped" if stepped else "whole",
         _stage("tokens", links, say("become [[vectors]]"), start),
-        _layer(focus, lens, links),
+        layer(focus, lens, links),
         h("section.own", own, h("div.course", lanes.own_guesses(focus))),
         _stage("next", links, likeliest, outcomes(focus, draw)),
         loop(focus, draw),
@@ -54,7 +54,7 @@ def _stage(name: str, links: Links, about: Any, body: Any, beside: Markup | None
     return h(f"section.{name}", header, h("div.course", body))
 
 
-def _layer(focus: Focus, lens: Lens, links: Links) -> Markup:
+def layer(focus: Focus, lens: Lens, links: Links) -> Markup:
     anatomy = focus.model.anatomy
     # Choosing one of the two holds the other still, which the page's rule may have picked.
     heads = ends.scrubber(HEAD, anatomy.heads, focus.head, also=LAYER.to(focus.layer))
@@ -74,7 +74,7 @@ def _layer(focus: Focus, lens: Lens, links: Links) -> Markup:
     footer = h(
         "footer", say("[[Layer]]"), layers, h("span", "Guess so far"), ends.forming(focus, lens)
     )
-    return h("div.layer", h("div.parts", attention, feed), footer)
+    return h("div.layer", h("div.parts", attention, feed), footer, id="layer")
 
 
 def _listed(focus: Focus, draw: Draw | None) -> list[ends.Guess]:

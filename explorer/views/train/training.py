@@ -16,6 +16,8 @@ from explorer.views.train.settings import ONE_STEP, PAUSE, RESET, START, STRETCH
 _KEPT_STEPS = 0, 25, 100  # their samples stay on screen, above the latest
 _FEW_STEPS = 10
 
+_REDRAW_MS = 900  # the browser is often on this machine, and its drawing slows the training
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -53,7 +55,7 @@ def transport(progress: Progress, brief: bool = False) -> Markup:
         main,
         None if brief else others,
         h("span", counter, id="steps"),
-        h("x-tick", ms=350 if progress.running else 1000) if progress.busy else None,
+        h("x-tick", ms=_REDRAW_MS) if progress.busy else None,
     )
 
 
