@@ -3,6 +3,8 @@
 import doctest
 import re
 
+import pytest
+
 from core import limits, training
 from core.branches import MAX_STEPS
 from core.catalog import CATALOG
@@ -15,6 +17,7 @@ DOCS = {
 }
 
 
+@pytest.mark.slow
 def test_the_api_s_examples_run():
     failed, tried = doctest.testfile(
         str(ROOT / "docs" / "core.md"), module_relative=False, encoding="utf-8"

@@ -98,6 +98,7 @@ def test_no_edit_reaches_an_earlier_logit(name, data, ids):
     assert not torch.equal(before[at], after[at])
 
 
+@pytest.mark.slow
 def test_experiments_at_once_each_get_what_they_would_alone(gpt):
     masks = [None, "bidirectional", "zero"] * 3
     alone = [core.predict_all(gpt, CAT, mask).loss for mask in masks]

@@ -46,6 +46,7 @@ def test_the_capital_of_france(gpt):
     np.testing.assert_allclose(steps[1].context.attended, weights, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_one_seed_gives_one_text(gpt):
     def written(seed):
         return [step.token_id for step in core.decode(gpt, FRANCE, 12, 1.0, seed=seed)]
@@ -61,6 +62,7 @@ def test_samples_are_the_same_when_memory_allows_only_a_few_at_once(gpt, monkeyp
     assert temperature_samples(gpt, FRANCE, Sampler(), (1.0,), 3) == together
 
 
+@pytest.mark.slow
 def test_the_cache_stays_right_as_it_grows(gpt):
     last = list(core.decode(gpt, "Hello", 60, 1.0, seed=1))[-1]
     assert len(last.context.ids) == 60
@@ -90,6 +92,7 @@ def test_end_of_text_stops_the_run(gpt):
     assert [step.token_id for step in steps].index(50256) == len(steps) - 1 < 199
 
 
+@pytest.mark.slow
 def test_a_fact_falls_out_of_the_window(gpt):
     text = "Maya's dog is called Biscuit. She took a walk with her dog, who is called"
     found = shrink_window(gpt, text, "Biscuit")

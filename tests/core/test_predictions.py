@@ -37,6 +37,7 @@ def test_the_cat_and_the_pangram(gpt):
     assert fox.loss == pytest.approx(5.4262, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_a_text_of_several_chunks_scores_as_in_plain_transformers(gpt):
     text = " ".join(f"{CAT} {n}." for n in range(22))
     found = core.predict_all(gpt, text)

@@ -46,6 +46,7 @@ def test_the_cheater_has_the_lower_loss_and_is_the_worse_model():
     assert len(write(run.learners[0].model, run.example() * 3, Sampler(), 5)) == 5
 
 
+@pytest.mark.slow
 def test_twins_start_equal_and_one_seed_gives_one_run():
     first, second = (
         learner.model.state_dict() for learner in Run(STORIES, Recipe(), True).learners

@@ -33,6 +33,7 @@ def loaded(folder, name="tiny"):
     return loading
 
 
+@pytest.mark.slow
 def test_the_least_recently_used_model_makes_room(tiny, monkeypatch):
     monkeypatch.setattr(OPTIONS, "memory_bytes", 2 * loader.estimate_bytes(tiny))
     first, second, _, third = [weakref.ref(loaded(tiny, name).model) for name in "abac"]

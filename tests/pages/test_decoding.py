@@ -59,6 +59,7 @@ def test_the_samples_cannot_read_what_fell_out_of_the_window():
     assert "tiger" not in student.texts(".samples")[0] and "window is set to 10" in student.text
 
 
+@pytest.mark.slow
 def test_the_window_and_the_followed_word_go_with_their_text():
     student = visit("decoding", panel="window", answer_word="Paris", window=3)
     assert "answer_word" not in student.act(s.PANEL.reset()).address
@@ -66,6 +67,7 @@ def test_the_window_and_the_followed_word_go_with_their_text():
     assert student.address.keys() == {"text", "panel"}
 
 
+@pytest.mark.slow
 def test_a_looked_up_word_is_offered_in_both_spellings_the_likelier_first():
     quoted = visit("decoding", text='He said "', word="Hello")
     assert quoted.texts("#lookup .chip") == ["Hello", "␣Hello"]
@@ -74,6 +76,7 @@ def test_a_looked_up_word_is_offered_in_both_spellings_the_likelier_first():
     assert written(student.click("Force it")) == " Paris"
 
 
+@pytest.mark.slow
 def test_the_marker_lies_in_the_winner_s_stretch_and_rolls_again():
     student, markers = visit("decoding").click("Roll dice"), set()
     for _ in range(6):
@@ -88,6 +91,7 @@ def test_the_marker_lies_in_the_winner_s_stretch_and_rolls_again():
     assert len(markers) == 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "said"),
     [
@@ -129,6 +133,7 @@ def test_why_this_token():
     assert "at least two tokens" in visit("decoding", panel="cause", text="Hello").problems[0]
 
 
+@pytest.mark.slow
 def test_frames():
     assert_frames_equal_answers("decoding", steps="262", temperature=0.7, word="a")
 
@@ -136,6 +141,7 @@ def test_frames():
 CUTS = {"temperature": 0.7, "top_k": 9, "top_p": 0.9, "min_p": 0.3}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [

@@ -110,6 +110,7 @@ def test_the_app_holds_its_own_limit():
         assert "GPT Explorer reads at most 2,048" in problem
 
 
+@pytest.mark.slow
 def test_the_student_s_sentence_follows_them():
     student = visit("parallel")
     defaults = {
@@ -141,6 +142,7 @@ BAD_LINKS = [
 ]
 
 
+@pytest.mark.slow
 def test_a_malformed_link_falls_back_with_a_note():
     student = visit("")
     for path, name, bad in BAD_LINKS:

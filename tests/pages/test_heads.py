@@ -1,5 +1,7 @@
 """The mask page's tab "What do heads do?"."""
 
+import pytest
+
 from core.catalog import GPT2
 from explorer.views.mask import settings as s
 from tests.pages.visiting import assert_sample_prints_the_result, visit
@@ -22,6 +24,7 @@ def test_two_clicked_words_rank_the_heads():
     assert f"fluent reads Italy most in layer 11, head 2, with {share:.1%}" in student.verdict
 
 
+@pytest.mark.slow
 def test_copying_needs_the_induction_heads_and_not_the_others():
     student = visit("mask", panel="heads", question="off")
     assert "breaks down" in student.click("5 induction").verdict
@@ -30,5 +33,6 @@ def test_copying_needs_the_induction_heads_and_not_the_others():
     assert "off” must be" in visit("mask", panel="heads", question="off", off="12.0").notes
 
 
+@pytest.mark.slow
 def test_the_code_sample():
     assert_sample_prints_the_result("mask", sample="heads")

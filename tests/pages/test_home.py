@@ -102,5 +102,6 @@ def test_any_causal_model_gets_the_picture(family, tmp_path, monkeypatch):
     assert student.problems == [] and len(student.texts(".own-guesses bdi")) == 5
 
 
+@pytest.mark.slow
 def test_frames():
     assert_frames_equal_answers("", steps="262")

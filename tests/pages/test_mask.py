@@ -132,6 +132,7 @@ def test_an_emptied_word_box_stays_and_so_does_the_picture(view):
     assert "Nothing leaks" in student.verdict and student.figures
 
 
+@pytest.mark.slow
 def test_each_way_of_breaking_the_mask(gpt):
     student = visit("mask", panel="break", text=CAT)
     intact, lifted = (core.predict_all(gpt, CAT, mask) for mask in (None, "bidirectional"))

@@ -55,6 +55,7 @@ def test_it_opens_on_a_model_that_learns_at_one_press(monkeypatch):
     assert at_rest(student.click("Reset")).texts("#steps") == ["Step 0"]
 
 
+@pytest.mark.slow
 def test_going_back_to_its_settings_brings_a_model_back():
     student = visit("train", trained=3, **SMALL)
     before = shown(student)
@@ -73,6 +74,7 @@ def test_a_link_gives_the_same_page_however_the_run_was_paused():
     assert shown(student) == shown(visit("train", **student.address))
 
 
+@pytest.mark.slow
 def test_a_step_right_after_a_reconnection_counts_from_the_link():
     student = visit("train", twins_trained=30, view="twins", **SMALL).act(s.ONE_STEP())
     assert at_rest(student).texts("#steps") == ["Step 31"]
