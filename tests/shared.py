@@ -16,6 +16,7 @@ ROOT = Path(__file__).parent.parent
 SMOL = "HuggingFaceTB/SmolLM2-135M"
 PYTHIA = "EleutherAI/pythia-70m"
 MODERN = "answerdotai/ModernBERT-base"
+DESIGNS = GPT2.name, PYTHIA, SMOL  # one GPT of each; test_models.py checks every model
 ROBOT = "The robot lifted the heavy ball"
 CAT = "The cat sat on the mat and looked out the window"
 FRANCE = "The capital of France is"

@@ -3,10 +3,10 @@ import pytest
 import torch
 
 import core
-from core.catalog import CATALOG, GPT2
+from core.catalog import GPT2
 from core.causes import influence_on, runs_for
 from core.decoding import read
-from tests.shared import CAT, PYTHIA, ROBOT, cases, load, plain, text_of
+from tests.shared import CAT, DESIGNS, PYTHIA, ROBOT, cases, load, plain, text_of
 
 ITALY = "My sister lives in Italy, so she speaks fluent"
 
@@ -26,7 +26,7 @@ def test_attention_is_not_cause(gpt):
     assert core.influence(gpt, ITALY, "English").probability == pytest.approx(0.123, abs=5e-4)
 
 
-@pytest.mark.parametrize("name", cases(*(name for name in CATALOG if CATALOG[name].causal)))
+@pytest.mark.parametrize("name", cases(*DESIGNS))
 def test_each_deletion_equals_plain_transformers(name):
     found = core.influence(load(name), ROBOT)
     ids = found.tokens.ids

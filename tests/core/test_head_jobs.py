@@ -3,9 +3,9 @@ import pytest
 import torch
 
 import core
-from core.catalog import CATALOG, GPT2
+from core.catalog import GPT2
 from core.head_jobs import clear_jobs, copy_test, induction_and_others, repeated_pattern
-from tests.shared import CAT, PYTHIA, SMOL, cases, load, plain, plain_pass
+from tests.shared import CAT, DESIGNS, PYTHIA, SMOL, cases, load, plain, plain_pass
 
 
 def test_gpt2_s_known_heads_are_found_by_measuring(gpt):
@@ -21,7 +21,7 @@ def test_gpt2_s_known_heads_are_found_by_measuring(gpt):
     assert copy_test(gpt) == whole  # the shared model has not changed
 
 
-@pytest.mark.parametrize("name", cases(*(name for name in CATALOG if CATALOG[name].causal)))
+@pytest.mark.parametrize("name", cases(*DESIGNS))
 def test_the_scores_equal_plain_transformers(name):
     ids = repeated_pattern(load(name))
     assert ids[1:26] == ids[26:] and len(set(ids)) == 26

@@ -6,12 +6,13 @@ import torch
 
 import core
 from core.blanks import fill_blank, typed_blanks, words
-from core.catalog import BERT, CATALOG, GPT2
+from core.catalog import BERT, GPT2
 from core.growth import growth
 from core.parallel_checks import prefix_check, shift_check
 from core.predictions import times_likelier
 from tests.shared import (
     CAT,
+    DESIGNS,
     FRANCE,
     MODERN,
     PYTHIA,
@@ -113,7 +114,7 @@ def test_a_repetitive_text_has_the_lower_loss_and_is_far_less_likely(gpt):
     assert times_likelier(np.log(0.5), np.log(0.0002)) == (pytest.approx(2.5), 3)
 
 
-@pytest.mark.parametrize("name", cases(*(name for name in CATALOG if CATALOG[name].causal)))
+@pytest.mark.parametrize("name", cases(*DESIGNS))
 def test_the_log_probability_is_that_of_plain_transformers(name):
     for text in CAT, "Hello":
         expected = plain_log_probability(name, text)
