@@ -8,6 +8,7 @@ import threading
 from collections import defaultdict, deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from secrets import token_hex
 from typing import Any, TypeVar
 
@@ -23,6 +24,14 @@ MAX_WAITING_COMMANDS = 500
 _MAX_NOTES = 5
 
 
+class Role(Enum):
+    """Whose work the server does first."""
+
+    INSTRUCTOR = auto()  # of a live class: the whole room waits for this screen
+    VISITOR = auto()
+    REHEARSAL = auto()  # nobody: the server is preparing a lesson
+
+
 @dataclass(frozen=True)
 class Anchor:
     """A chosen position, with the text and the tokens that it was chosen among."""
@@ -36,6 +45,7 @@ class Anchor:
 class Visit:
     declared: Mapping[str, Declared]  # by page
     id: str = field(default_factory=lambda: token_hex(4))
+    role: Role = Role.VISITOR
     page: str | None = None
     visited: set[str] = field(default_factory=set)
     seq: int = 0  # the number of the last action taken in
