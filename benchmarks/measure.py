@@ -37,12 +37,12 @@ def fresh_text(name: str, length: int) -> str:
 
 
 @cache
-def plain(name: str) -> Any:
+def plain(name: str, device: str = DEVICE.type) -> Any:
     folder = hub.fetch_weights(name)
     network = AutoModelForCausalLM.from_pretrained(
         folder, dtype=torch.float32, attn_implementation="eager"
     )
-    return network.requires_grad_(False).to(DEVICE)
+    return network.requires_grad_(False).to(device)
 
 
 def ids_of(name: str, text: str) -> torch.Tensor:
