@@ -1,12 +1,14 @@
 """Where a conversation stands: the text that the model reads, and what each command makes of it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from core.chat import Turn, has_ended, prompt_ids
 from core.network.model import Model
 from core.text.tokens import Ids
+from explorer.runtime.memo import remembered
 from explorer.views.chat.stored import MAX_REPLY_TOKENS, Turns
+
+_prompt_ids = remembered(prompt_ids)
 
 
 def locate(turns: Turns, picked: int | None) -> tuple[int, int] | None:
@@ -34,16 +36,17 @@ class Chat:
     limit: int
     picked: tuple[int, int] | None = None  # a turn, and a place in its reply
 
-    @cached_property
+    @property
     def at(self) -> int:
         """The turn in view: the picked one, or else the first that is open, or else the last."""
         first_open = (at for at, turn in enumerate(self.turns) if turn.open)
         return self.picked[0] if self.picked else next(first_open, len(self.turns) - 1)
 
-    @cached_property
+    @property
     def prompt(self) -> Ids:
         """What the model reads before that turn's reply. With no turns, it is the bare template."""
-        return prompt_ids(self.model, self.turns[: self.at + 1] or [Turn("")], self.system)
+        message = self.turns[self.at].message if self.turns else ""
+        return _prompt_ids(self.model, (*self.turns[: self.at], Turn(message)), self.system)
 
     @property
     def reply(self) -> Ids:
