@@ -17,7 +17,8 @@ from core.corpus import Corpus
 from core.pauses import pause
 from core.training import Recipe, Run
 from explorer.runtime import jobs
-from explorer.runtime.worker import WORKER, Job, Rank
+from explorer.runtime.schedule import Job, Rank
+from explorer.runtime.worker import WORKER
 
 MAX_RUNNING = 4
 _RUNS_KEPT = 4  # for each visitor
@@ -53,7 +54,7 @@ class Training:
             return self.begun
 
     def _queue_slice(self) -> None:
-        WORKER.submit(Job(self._slice, (), Rank.TRAINING), seconds=float("inf"))
+        WORKER.submit(Job(self._slice, (), _SLICE_SECONDS, rank=Rank.TRAINING), float("inf"))
 
     def _has_work(self) -> bool:
         return self.begun < self._goal and not self.run.finished and self._is_watched()

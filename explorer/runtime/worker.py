@@ -1,15 +1,13 @@
 """The one thread that runs models, for all visitors.
 
-One thread keeps torch's own threads from fighting over the cores. Urgent work does not wait for a
-long job to end: it runs inside that job's next pause, between two layers.
+One thread keeps torch's own threads from fighting over the cores. Short or urgent work does not
+wait for a long job to end: it runs inside that job's next pause, between two layers.
 """
 
 import logging
 import math
 import threading
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from enum import IntEnum
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -18,54 +16,13 @@ import torch
 from core.errors import BusyError, InputError
 from core.pauses import listening
 from explorer.runtime.memo import MEMO, Memo
+from explorer.runtime.schedule import GRACE_SECONDS, AbandonedError, Job, Rank, Turns
 
 T = TypeVar("T")
 MAX_WAITING = 300
 MAX_BATCH = 32
 _LINGER_SECONDS = 0.015
 _TURN_SECONDS = 0.3  # the longest that one pause lasts, so that long jobs advance under any load
-_OVERDUE_SECONDS = 2.0  # after this long in the queue, a job starts whatever its rank
-GRACE_SECONDS = 0.5  # long enough for a visitor's next run to ask for the same job again
-
-
-class Rank(IntEnum):
-    """How urgent a job is. A job of a lower rank runs first, and may interrupt a higher one."""
-
-    QUICK = 0
-    SLOW = 1
-    AHEAD = 2  # nobody has asked yet
-    TRAINING = 3
-
-
-class _AbandonedError(Exception):
-    pass
-
-
-@dataclass(eq=False)
-class Job:
-    """`function(*args)`; or, with an item, this job's share of `function(*args, items)`."""
-
-    function: Callable[..., Any]
-    args: tuple[Any, ...]
-    rank: Rank
-    key: Hashable | None = None  # None: the result is not kept
-    item: Any = None
-    wanted_until: float = 0.0
-    queued: float = field(default_factory=monotonic, init=False)
-    started: bool = False
-    progress: float | None = None
-    result: Any = None
-    error: Exception | None = None
-    done: threading.Event = field(default_factory=threading.Event, init=False)
-
-    def want(self, seconds: float = GRACE_SECONDS) -> None:
-        """Keep the job alive for at least this much longer."""
-        self.wanted_until = max(self.wanted_until, monotonic() + seconds)
-
-    @property
-    def abandoned(self) -> bool:
-        """Whether the job was dropped because nobody wanted it any more."""
-        return isinstance(self.error, _AbandonedError)
 
 
 class Worker:
@@ -76,6 +33,7 @@ class Worker:
         self._waiting: list[Job] = []
         self._expected = 1  # jobs worth a short wait, so that they can share a batch
         self._open: dict[Hashable, Job] = {}
+        self._turns = Turns()
         self._changed = threading.Condition()
         threading.Thread(target=self._serve, name="models", daemon=True).start()
 
@@ -84,7 +42,7 @@ class Worker:
         with self._changed:
             if same := self._open.get(job.key):
                 same.rank, job = min(same.rank, job.rank), same
-            elif len(self._waiting) >= MAX_WAITING and job.rank != Rank.TRAINING:
+            elif len(self._waiting) >= MAX_WAITING and job.rank in (Rank.VISITOR, Rank.AHEAD):
                 raise BusyError("The server is busy. Please wait: this page will try again.")
             else:
                 self._waiting.append(job)
@@ -95,7 +53,7 @@ class Worker:
 
     def call(self, function: Callable[[], T]) -> T:
         """Return `function()`, run on the worker's thread. It waits for as long as that takes."""
-        job = self.submit(Job(function, (), Rank.SLOW), seconds=math.inf)
+        job = self.submit(Job(function, (), cost=1.0), seconds=math.inf)
         job.done.wait()
         if job.error:
             raise job.error
@@ -105,56 +63,62 @@ class Worker:
     @property
     def backlog(self) -> int:
         """How many jobs that someone is waiting for have not started."""
-        return sum(job.rank < Rank.AHEAD for job in list(self._waiting))
+        return sum(job.is_awaited for job in list(self._waiting))
 
     def _serve(self) -> None:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting)
-            self._run_next(len(Rank))
+            self._run_next(None)
 
-    def _run_next(self, rank: int) -> bool:
-        """Run one batch that is more urgent than `rank`, if there is one."""
-        batch = self._waiting and self._next_batch(rank)
+    def _run_next(self, paused: Job | None) -> bool:
+        """Run one batch, if there is one that may interrupt the job that is `paused`."""
+        batch = self._waiting and self._next_batch(paused)
         if batch:
             self._run(batch)
             self._expected = min(len(batch) + self.backlog, MAX_BATCH) if len(batch) > 1 else 1
         return bool(batch)
 
-    def _next_batch(self, rank: int) -> list[Job]:
+    def _next_batch(self, paused: Job | None) -> list[Job]:
         with self._changed:
             # Those whose steps were just done are about to ask again: let them share a pass.
             self._changed.wait_for(lambda: len(self._waiting) >= self._expected, _LINGER_SECONDS)
             self._expected, now = 1, monotonic()
             for job in [job for job in self._waiting if job.wanted_until < now]:
                 self._waiting.remove(job)
-                self._finish(job, None, _AbandonedError())
-            eligible = [job for job in self._waiting if job.rank < rank]
+                self._finish(job, None, AbandonedError())
+            eligible = [job for job in self._waiting if not paused or job.interrupts(paused)]
             if not eligible:
                 return []
-            overdue = (
-                j for j in eligible if j.rank != Rank.AHEAD and now > j.queued + _OVERDUE_SECONDS
-            )
-            first = next(overdue, min(eligible, key=lambda job: job.rank))
-            kind = first.function, first.args, first.rank
-            alike = (job for job in self._waiting if (job.function, job.args, job.rank) == kind)
-            batch = [first] if first.item is None else list(alike)[:MAX_BATCH]
+            batch = [first := self._turns.next_of(eligible, now)]
+            if first.item is not None:
+                others = [job for job in eligible if job is not first and job.shares_a_batch(first)]
+                batch += others[: MAX_BATCH - 1]
             for job in batch:
                 self._waiting.remove(job)
                 job.started = True
             return batch
 
     def _run(self, batch: list[Job]) -> None:
-        first = batch[0]
+        first, resumed = batch[0], monotonic()
+
+        def count_time() -> None:
+            share = (monotonic() - resumed) / len(batch)
+            for job in batch:
+                job.spent += share
 
         def pause(done: float | None) -> None:
+            nonlocal resumed
             if done is not None:
                 first.progress = max(done, first.progress or 0)
             if all(job.wanted_until < monotonic() for job in batch):
-                raise _AbandonedError
+                raise AbandonedError
+            count_time()
             end = monotonic() + _TURN_SECONDS
-            while monotonic() < end and self._run_next(min(job.rank for job in batch)):
+            # A rehearsal takes no turn of its own, until a visitor asks for the same job.
+            while (monotonic() < end or first.rank == Rank.REHEARSAL) and self._run_next(first):
                 pass
+            resumed = monotonic()
 
         error = None
         try:
@@ -165,11 +129,13 @@ class Worker:
                     self._memo.put(job.key, result)
         except Exception as raised:
             results, error = [None] * len(batch), raised
-            if not isinstance(raised, InputError | _AbandonedError):
+            if not isinstance(raised, InputError | AbandonedError):
                 # Nobody waits for some jobs, such as training, so nobody else would log this.
                 logging.getLogger(__name__).exception("A job failed")
+        count_time()
         with self._changed:
             for job, result in zip(batch, results, strict=True):
+                self._turns.charge(job, monotonic())
                 self._finish(job, result, error)
 
     def _finish(self, job: Job, result: Any, error: Exception | None) -> None:

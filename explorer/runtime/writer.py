@@ -10,7 +10,8 @@ from core.sampling import Draw, Sampler
 from core.text.tokens import Ids
 from explorer.runtime import jobs
 from explorer.runtime.memo import MEMO, MISSING, Memo
-from explorer.runtime.worker import WORKER, Job, Rank
+from explorer.runtime.schedule import Job, Rank
+from explorer.runtime.worker import WORKER
 from explorer.session.run import waiting
 
 _WORTH_STEPPING = 3  # further than this from a cached context, one pass is quicker
@@ -52,8 +53,8 @@ class Writer:
         if len(written) - known > _WORTH_STEPPING:
             known = len(written)
         ids = self.prompt + written[:known]
-        rank = jobs.rank_for(len(ids))
-        first = Job(read, (self.model, ids, self.window), rank, (self, written[:known]))
+        cost = jobs.cost_of(len(ids))
+        first = Job(read, (self.model, ids, self.window), cost, (self, written[:known]))
         context: Context = jobs.fetch(first)
         for length in range(known + 1, len(written) + 1):
             context = jobs.fetch(self._step(context, written[:length]))
@@ -115,12 +116,12 @@ class Writer:
         if WORKER.backlog:
             return False
         job = self._step(self.context(written[:-1]), written)
-        quick, job.rank = job.rank == Rank.QUICK, Rank.AHEAD
+        quick, job.rank = job.cost <= jobs.cost_of(jobs.QUICK_TOKENS), Rank.AHEAD
         return WORKER.submit(job, _LOOK_AHEAD_SECONDS).done.wait(0.15 * quick)
 
     def _step(self, context: Context, written: Ids) -> Job:
-        rank = jobs.rank_for(self.window if len(context.ids) >= self.window else 1)
-        return Job(advance, (self.model,), rank, (self, written), item=(context, written[-1]))
+        cost = jobs.cost_of(self.window if len(context.ids) >= self.window else 1)
+        return Job(advance, (self.model,), cost, (self, written), item=(context, written[-1]))
 
 
 def after_reading(model: Model, ids: Ids) -> Context:
@@ -137,11 +138,11 @@ def after_reading(model: Model, ids: Ids) -> Context:
             break
     else:
         known = 0
-    new, rank = ids[known:], jobs.rank_for(len(ids) - known)
+    new, cost = ids[known:], jobs.cost_of(len(ids) - known)
     if not known:
-        context = jobs.fetch(Job(read, (model, ids), rank, key(len(ids))))
+        context = jobs.fetch(Job(read, (model, ids), cost, key(len(ids))))
     elif len(new) == 1:
-        context = jobs.fetch(Job(advance, (model,), rank, key(len(ids)), item=(context, new[0])))
+        context = jobs.fetch(Job(advance, (model,), cost, key(len(ids)), item=(context, new[0])))
     elif new:
-        context = jobs.fetch(Job(extend, (model, context, new), rank, key(len(ids))))
+        context = jobs.fetch(Job(extend, (model, context, new), cost, key(len(ids))))
     return context
