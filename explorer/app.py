@@ -16,7 +16,7 @@ if str(HERE.parent) not in sys.path:
     sys.path.insert(0, str(HERE.parent))
 
 from explorer.options import OPTIONS  # noqa: E402
-from explorer.serve import addresses, process, routes, startup  # noqa: E402
+from explorer.serve import addresses, process, routes, startup, static  # noqa: E402
 
 PREFIX = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")  # "" or "/gpt"
 
@@ -49,6 +49,5 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 app = st.App(
     HERE / "serve" / "script.py",
     lifespan=lifespan,
-    middleware=[Middleware(routes.with_headers), Middleware(routes.with_browser_check)],
-    routes=routes.folders(PREFIX),
+    middleware=[Middleware(routes.with_headers), Middleware(static.Files, PREFIX)],
 )

@@ -2,8 +2,8 @@
 import { element } from "./elements.js";
 import { liftWriting } from "./writing.js";
 
-// Plotly is large, and nothing can be drawn while it starts. So it is fetched at once, but started
-// only when a chart needs it or the visitor would not notice: the server is busy, or all is still.
+// Nothing can be drawn while Plotly starts. So it starts only when a chart needs it or the visitor
+// would not notice: all is still, or it has been fetched already and the server is busy.
 const PLOTLY = new URL("../plotly/plotly.min.js", import.meta.url);
 let started;
 
@@ -17,16 +17,12 @@ function startPlotly() {
 function startPlotlyWhenIdle() {
   const isMoving = document.getAnimations().some(({ playState }) => playState === "running");
   const isStill = "settled" in document.documentElement.dataset && !isMoving;
-  if (isStill || document.querySelector(".working")) startPlotly();
+  const isFetched = document.querySelector("link[href$='plotly.min.js']");
+  if (isStill || (isFetched && document.querySelector(".working"))) startPlotly();
   else if (!started) setTimeout(startPlotlyWhenIdle, 250);
 }
 
-function fetchPlotly() {
-  document.head.append(element("link", { rel: "preload", as: "script", href: PLOTLY }));
-  setTimeout(startPlotlyWhenIdle, 250);
-}
-
-const probe = document.body.appendChild(document.createElement("i"));
+const probe = document.body.appendChild(document.createElement("span"));
 let look = { key: null, scale: 1, colours: {} };
 
 function colour(name) {
@@ -53,7 +49,7 @@ export function redrawAll() {
   const scale = Math.max(least, parseFloat(getComputedStyle(root).fontSize) / 16);
   const key = `${root.dataset.scheme} ${scale}`;
   if (key === look.key) return;
-  if (!look.key) fetchPlotly();
+  if (!look.key) setTimeout(startPlotlyWhenIdle, 250);
   look = { key, scale, colours: {} };
   root.style.setProperty("--scale", scale);
   document.querySelectorAll("x-plot").forEach((plot) => plot.draw());

@@ -10,11 +10,13 @@ import { allAnswered, latest, receipt } from "./outbox.js";
 import { redrawAll } from "./plot.js";
 import { tidyStrips } from "./strips.js";
 
+// An address that is no page of ours gets Streamlit's own HTML, which lacks our styles.
 export const styled = new Promise((resolve) => {
+  if (document.querySelector("link[href='assets/styles.css']")) return resolve();
   const href = new URL("styles.css", import.meta.url);
   const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href });
   link.onload = link.onerror = resolve;
-  document.head.append(link);
+  document.body.append(link);
 });
 
 // Streamlit adds a history entry for each change of settings. Back should go to the last page.
@@ -40,8 +42,16 @@ function markAroundPicture(root) {
 }
 
 let scene;
+let early = []; // Streamlit may hand over the first blocks before the header that they belong to
 
-export default function view({ data, parentElement, setStateValue }) {
+export default function view(block) {
+  if (early && !block.data.modes) return void early.push(block);
+  const waiting = early ?? [];
+  early = null;
+  [block, ...waiting].filter(({ parentElement }) => parentElement.isConnected).forEach(paint);
+}
+
+function paint({ data, parentElement, setStateValue }) {
   if (data.modes) {
     if (data.visit) receipt(data, setStateValue);
     document.documentElement.className = data.modes.join(" ");

@@ -22,5 +22,6 @@
   message.setAttribute("role", "alert");
   message.style.cssText = "padding: 2em; font: 1.25em/1.5 sans-serif; color: #000; background: #fff";
   document.body.appendChild(message);
-  document.getElementById("root").style.display = "none";
+  var app = document.getElementById("root");
+  if (app) app.style.display = "none";
 })();

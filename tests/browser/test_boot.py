@@ -1,5 +1,6 @@
 """The scripts that start the app in a browser."""
 
+from explorer.ui.assets import TRACE_TYPES
 from tests.shared import ROOT
 
 NO_LIGHT_DARK = """const supports = CSS.supports;
@@ -47,3 +48,23 @@ def test_blocks_are_painted_in_order_though_the_styles_come_late(tab):
         return window.painted;
     }""")
     assert painted == ["before the script", "before the styles", "after both"]
+
+
+def test_a_first_visit_is_small_and_the_home_picture_comes_before_plotly(tab):
+    tab.page.add_init_script("""new MutationObserver(() => {
+        if (document.querySelector('.picture')) window.pictureAt ??= performance.now();
+    }).observe(document, {subtree: true, childList: true})""")
+    tab.open().page.wait_for_function("window.Plotly")
+    fetched = tab.page.evaluate("performance.getEntriesByType('resource').map(e => e.toJSON())")
+    assert sum(file["encodedBodySize"] for file in fetched) < 1.5e6
+    (plotly,) = (file for file in fetched if "plotly" in file["name"])
+    assert plotly["startTime"] > tab.page.evaluate("pictureAt")
+    ours = [file for file in fetched if "/assets/" in file["name"]]
+    assert len(ours) > 10 and {file["initiatorType"] for file in ours} <= {"link", "other"}
+    kinds = tab.page.evaluate("Object.keys(Plotly.PlotSchema.get().traces)")
+    assert set(TRACE_TYPES) <= set(kinds) and "scattermap" not in kinds
+
+
+def test_an_address_that_is_no_page_still_gets_our_styles(tab):
+    tab.open("no-such-page")
+    assert tab.page.evaluate("getComputedStyle(document.querySelector('nav')).display") == "flex"
