@@ -15,6 +15,7 @@ HERE = Path(__file__).resolve().parent
 if str(HERE.parent) not in sys.path:
     sys.path.insert(0, str(HERE.parent))
 
+from explorer.live import routes as live  # noqa: E402
 from explorer.options import OPTIONS  # noqa: E402
 from explorer.serve import addresses, process, routes, startup, static  # noqa: E402
 
@@ -30,6 +31,7 @@ def announce() -> None:
     if OPTIONS.class_addresses:
         print("Students open", " or ".join(OPTIONS.class_addresses), flush=True)
         print("Anyone on this network can open it too: there is no password.", flush=True)
+    print(live.announcement(), flush=True)
     if OPTIONS.browser:
         threading.Thread(target=webbrowser.open, args=[OPTIONS.own_address], daemon=True).start()
 
@@ -50,4 +52,5 @@ app = st.App(
     HERE / "serve" / "script.py",
     lifespan=lifespan,
     middleware=[Middleware(routes.with_headers), Middleware(static.Files, PREFIX)],
+    routes=live.routes(PREFIX),
 )

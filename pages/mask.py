@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
-import streamlit as st
 from markupsafe import Markup
 
 from core.attention import Attention, attend
@@ -194,7 +193,7 @@ match here[s.PANEL]:
         for audit in audits:
             if audit.attention is None:  # the rule is on screen: wait for the heads
                 models.model(audit.listing)
-                st.rerun()
+                run.draw_again()
     case "heads":
         what_heads_do(here[s.QUESTION])
     case "leak":

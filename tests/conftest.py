@@ -43,6 +43,14 @@ def slow_models_asked_for(pytestconfig):
         yield asked
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_folder_for_classes(tmp_path_factory):
+    """No test, and no server that one starts, touches the user's own classes."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GPT_EXPLORER_HOME", str(tmp_path_factory.mktemp("classes")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def only_quick_models(slow_models_asked_for):
     """Fail the test even if the app caught that error, or met it on another thread."""

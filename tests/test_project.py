@@ -8,7 +8,7 @@ import pytest
 from core import limits, training
 from core.branches import MAX_STEPS
 from core.catalog import CATALOG
-from explorer.lessons.stops import STOPS
+from explorer.lessons.catalog import LESSONS, find
 from explorer.session.links import MAX_LINK_CHARS
 from tests.shared import ROOT
 
@@ -28,8 +28,10 @@ def test_the_api_s_examples_run():
 def test_links_lead_somewhere():
     for path, text in DOCS.items():
         for target in re.findall(r"]\(([^)#]+)", text):
-            stop = re.search(r"lesson=(\w+)", target)
-            assert stop[1] in STOPS if stop else (path.parent / target).exists(), target
+            stop = re.search(r"lesson=([\w:-]+)", target)
+            assert (
+                (find(stop[1]) or stop[1] in LESSONS) if stop else (path.parent / target).exists()
+            ), target
 
 
 def test_the_docs_give_today_s_models_and_limits():

@@ -83,18 +83,23 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) return;
   const typing = target.matches("textarea, select, input:not([type=range])");
   if (typing && !/^(Page|Escape)/.test(key)) return;
+  const ownsArrows = target.closest(`[data-pick], ${GROUPS}`);
+  // Some clickers send arrows. So in presenter mode a page gets ← and → only with Shift.
+  const isForClicker = !event.shiftKey && (ARROWS[key]?.[1] || (ARROWS[key] && !ownsArrows));
+  const onward = isForClicker && (Math.min(...ARROWS[key]) < 0 ? "PageUp" : "PageDown");
+  const clicker = document.querySelector(`.clicker [aria-keyshortcuts=${onward}]`);
+  if (clicker) {
+    event.preventDefault();
+    return clicker.click();
+  }
   if (ARROWS[key] && target.matches("input, .scroll, [role^=menu], [role^=menu] *")) return;
   const name = key === " " ? "Space" : key;
   if (name === "Space" && !byPointer && target.matches("button, summary, [role=button]")) return;
   const shortcut = [...document.querySelectorAll(".view [aria-keyshortcuts]")].find(
     (button) => button.getAttribute("aria-keyshortcuts").toLowerCase() === name.toLowerCase(),
   );
-  const ownsArrows = target.closest(`[data-pick], ${GROUPS}`);
-  const clicker = { ArrowRight: "PageDown", ArrowLeft: "PageUp" }[key];
-  const fallback = document.querySelector(`[aria-keyshortcuts=${clicker}]`);
   if (shortcut && name === "Space") target.blur(); // or the key's release would press it too
   if (shortcut && !(ARROWS[key] && ownsArrows)) shortcut.click();
-  else if (fallback && !ownsArrows) fallback.click();
   else if (!(ARROWS[key] && arrow(target, ARROWS[key]))) return;
   event.preventDefault();
 });

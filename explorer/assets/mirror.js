@@ -5,7 +5,7 @@ import { morph } from "./morph.js";
 export function fillMirrors() {
   for (const mirror of document.querySelectorAll(".mirror")) {
     const box = mirror.nextElementSibling;
-    const source = document.getElementById(`${box.name}-continued`);
+    const source = (mirror.closest(".still") ?? document).querySelector(`#${box.name}-continued`);
     const current = source?.firstChild.textContent === box.value;
     const own = Object.assign(document.createElement("span"), { className: "own" });
     own.textContent = box.value;

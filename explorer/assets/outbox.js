@@ -1,6 +1,7 @@
 // Sends numbered actions to the server, which takes each in once. The next message waits for the
 // last one's receipt, so none is lost when a newer run replaces an older one.
 import { marks, restored } from "./copy.js";
+import { handOver, keepProgress } from "./progress.js";
 
 const RESEND_MS = 3000;
 
@@ -9,6 +10,7 @@ let visit;
 let page;
 let unanswered = [];
 let timer;
+let restoredAt = 0; // the action that brought this visit what the browser had stored
 let awaited = 0; // the newest action that has been sent
 export let latest = 0; // the newest that has been made
 
@@ -46,9 +48,13 @@ export function receipt(header, setStateValue) {
   if (isNewVisit) {
     const copy = restored();
     const waiting = unanswered.splice(0); // the new server ignored what was meant for the old one
-    if (header.incomplete || Object.keys(copy).length) waiting.unshift({ copy });
+    const progress = handOver();
+    const restores = header.incomplete || progress || Object.keys(copy).length;
+    if (restores) waiting.unshift({ copy, do: progress && { progress } });
+    restoredAt = restores ? latest + 1 : 0;
     unanswered = waiting.map((action) => ({ ...action, seq: ++latest }));
     if (waiting.length) delete document.documentElement.dataset.settled;
     send();
   } else if (wasUnderWay && header.seq >= awaited) send();
+  if (header.seq >= restoredAt) keepProgress(header.progress);
 }

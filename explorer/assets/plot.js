@@ -9,7 +9,7 @@ let started;
 
 function startPlotly() {
   started ??= new Promise((onload) =>
-    document.head.append(element("script", { src: PLOTLY, onload })),
+    window.Plotly ? onload() : document.head.append(element("script", { src: PLOTLY, onload })),
   );
   return started;
 }

@@ -1,6 +1,7 @@
 // The Streamlit component behind every block of a page. Python sends HTML; this puts it in place.
 import { offerFrames, showPlaying } from "./actions.js";
 import { keep } from "./copy.js";
+import "./count.js";
 import "./exports.js";
 import { showValues } from "./inputs.js";
 import "./keys.js";

@@ -1,1 +1,1 @@
-"""The guided lesson, and presenting."""
+"""Lessons: their files, a student's way through them, presenting, and the handout."""

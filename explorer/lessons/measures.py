@@ -13,26 +13,26 @@ from core.network.model import Model
 from core.parallel_checks import prefix_check, shift_check
 from core.predictions import predict_all
 from core.sampling import Sampler
-from explorer.lessons.stops import Stop
+from explorer.lessons.lesson import Stop
 from explorer.runtime.jobs import compute
 from explorer.runtime.writer import Writer
 from explorer.ui import models
 from explorer.ui.words import memory, named, ordinal, percent, shape, small
 
 Measured = tuple[str, dict[str, Any]]
-_MEASURES: dict[str, Callable[[Stop], Measured]] = {}
+MEASURES: dict[str, Callable[[Stop], Measured]] = {}
 
 
 def measure(stop: Stop) -> Measured:
     if stop.measure is None:
         assert stop.answer
         return stop.answer, {}
-    return _MEASURES[stop.measure](stop)
+    return MEASURES[stop.measure](stop)
 
 
 def _measure(function: Callable[[Stop], Measured]) -> Callable[[Stop], Measured]:
-    """Let lesson.toml name this function."""
-    _MEASURES[function.__name__] = function
+    """Let a lesson file name this function."""
+    MEASURES[function.__name__] = function
     return function
 
 

@@ -2,32 +2,28 @@
 
 import logging
 from collections.abc import Mapping
-from importlib import import_module
 from typing import Any
 
 import streamlit as st
+from markupsafe import Markup
 from streamlit.navigation.page import StreamlitPage
 
 from core.errors import InputError
-from explorer.lessons import presenting, progress
-from explorer.lessons import settings as lesson_settings
-from explorer.lessons.card import card
+from explorer.lessons import card, guide, moving, pages, presenting, recap, sharing
+from explorer.lessons.lesson import Stop
+from explorer.lessons.pages import DECLARED
+from explorer.lessons.saved import own_progress, progress_of
+from explorer.lessons.settings import CLICKER, STOP
+from explorer.live import leading
+from explorer.live.store import store
 from explorer.options import OPTIONS
 from explorer.session import links, messages, run
-from explorer.session.declared import Declared
 from explorer.session.here import Here
 from explorer.session.visit import Visit
 from explorer.site import PAGES, Page
-from explorer.ui import component, controls, frames, header, reference
+from explorer.ui import component, controls, frames, header
 from explorer.ui import settings as shared_settings
-from explorer.ui.markup import NOTHING, h
-
-DECLARED = {
-    path: Declared.of(
-        import_module(f"explorer.views.{page.folder}.settings"), shared_settings, lesson_settings
-    )
-    for path, page in PAGES.items()
-}
+from explorer.ui.markup import NOTHING, h, join
 
 
 def answer(page: Page, scripts: Mapping[str, StreamlitPage], chosen: StreamlitPage) -> None:
@@ -38,6 +34,9 @@ def answer(page: Page, scripts: Mapping[str, StreamlitPage], chosen: StreamlitPa
     with visit.lock:
         target = _take_in(visit, page.path, address, message)
         here, waiting = Here(visit, page.path), list(visit.requests)
+        if stop := here[STOP]:
+            progress_of(visit).visit(stop)
+        leading.record(here)
     if target != page.path:
         st.switch_page(scripts[target])
 
@@ -46,6 +45,8 @@ def answer(page: Page, scripts: Mapping[str, StreamlitPage], chosen: StreamlitPa
     if visit.incomplete:
         st.stop()  # the browser answers the header with its copy of the settings
     _draw(here, chosen)
+    if stop and (code := leading.code_of(here)):
+        leading.show_phones(here, stop, code)
     for request in waiting:
         if request.page == page.path and header.open_tab() != "why":  # that tab runs no script
             here.complete(request)  # if the page could not get to it, a message has said why
@@ -61,6 +62,7 @@ def _take_in(visit: Visit, page: str, address: dict[str, str], message: dict[str
     """Apply all that is new, in order, and return the page that it leads to."""
     if visit.page is None:  # later on, an address in Streamlit's history may be another page's
         links.start(visit, page, address)
+        leading.arrive(Here(visit, page))
         if shared_settings.names_a_bert(address) and "bert" not in PAGES[page].models:
             visit.note("This page needs a model that predicts next tokens, and a BERT does not.")
     visit.page = page
@@ -68,10 +70,10 @@ def _take_in(visit: Visit, page: str, address: dict[str, str], message: dict[str
     messages.receive(visit, message)
     while True:
         here = Here(visit, page)
-        if here.requests(lesson_settings.CLICKER):
+        if here.requests(CLICKER):
             target = presenting.obey(here)
-        elif here.requests(shared_settings.LESSON, lesson_settings.ANSWER):
-            target = progress.obey(here)
+        elif here.requests(*moving.COMMANDS):
+            target = moving.obey(here)
         elif visit.inbox:
             target = messages.apply_next(visit)
         else:
@@ -81,31 +83,44 @@ def _take_in(visit: Visit, page: str, address: dict[str, str], message: dict[str
 
 
 def _show_header(here: Here, page: Page) -> None:
-    stop = here[lesson_settings.STOP]
-    invitation = None if stop else controls.button("Lesson", shared_settings.LESSON(), "quiet")
+    stop, progress = here[STOP], own_progress(here.visit)
+    lessons = None if stop else card.lessons_menu(progress)
+    share = controls.button("Share", sharing.toggle(here), "quiet")
+    over = sharing.panel(here), leading.overlay(here), presenting.keys(here)
     component.shell(
-        header.header(page, invitation) + presenting.keys(here),
+        join(header.header(page, lessons, share), over),
         seq=here.seq,
         visit=here.visit.id,
         page=page.path,
         incomplete=here.visit.incomplete,
         modes=presenting.modes(here),
-        scene=f"{page.path} {stop}",  # a new one starts at the top
+        scene=f"{page.path} {STOP.write(stop)}",  # a new one starts at the top
+        progress=progress.as_json(),
     )
+
+
+def _card(here: Here, stop: Stop) -> Markup:
+    code = leading.code_of(here)
+    return leading.class_card(here, stop, code) if code else guide.own_card(here, stop)
+
+
+def _recap(here: Here, screen: Stop) -> Markup:
+    code = leading.code_of(here)
+    tallies = store().tallies(code) if code else None
+    return recap.table(screen, progress_of(here.visit), guide.outcomes(here, screen), tallies)
 
 
 def _draw(here: Here, script: StreamlitPage) -> None:
     frames.offer(None)
     try:
-        stop = progress.current(here)
-        given = here[lesson_settings.ANSWERS].get(stop.id) if stop else None
-        component.send("lesson", html=card(stop, given, here.page) if stop else NOTHING)
-        if header.open_tab() == "why":  # it needs no text and no model, so no script either
-            why = import_module(f"explorer.views.{PAGES[here.page].folder}.why")
-            reference.why(why.WHY, why.FORMULA)
+        stop = here[STOP]
+        component.send(
+            "lesson", html=component.attempt(lambda: _card(here, stop)) if stop else NOTHING
+        )
+        if stop and stop.is_recap and here.page == stop.page:
+            component.show(component.attempt(lambda: _recap(here, stop)))
         else:
-            with component.explained():
-                script.run()
+            pages.draw(script.run)
     except Exception:
         if OPTIONS.dev:
             raise

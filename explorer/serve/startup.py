@@ -5,6 +5,9 @@ import threading
 from importlib import import_module
 from time import sleep
 
+from explorer.lessons.catalog import BUILT_IN, LESSONS
+from explorer.options import OPTIONS
+
 ready = threading.Event()
 _wanted = threading.Event()
 _PAINT_SECONDS = 0.4  # the browser's time to fetch our scripts from a server that is not busy
@@ -35,3 +38,6 @@ def _import() -> None:
         gc.enable()
         ready.set()
     library.preload()
+    if OPTIONS.class_addresses:
+        own_first = sorted(LESSONS.values(), key=lambda lesson: lesson.name in BUILT_IN)
+        import_module("explorer.lessons.preparing").begin(own_first)

@@ -19,7 +19,6 @@ from explorer.site import PAGES
 from explorer.ui import assets
 
 STREAMLIT = Path(str(files("streamlit") / "static")).resolve()
-TOO_OLD = f"<script>{Path(__file__).with_name('too_old.js').read_text(encoding='utf-8')}</script>"
 # Streamlit would fetch its icon font at once, 375 kB. This way it comes if an icon is ever shown.
 _NO_FONTS_AHEAD = "<script>if (document.fonts) document.fonts.load = async () => []</script>"
 # Written out, since Windows reads these from its registry, where .js may be plain text.
@@ -45,7 +44,7 @@ def page(path: str) -> str:
     if path:  # the home page has no chart
         ahead.append('<link rel="preload" as="script" href="plotly/plotly.min.js">')
     # In the body, our styles come after those that Streamlit adds to the head, and so they win.
-    ending = [TOO_OLD, _NO_FONTS_AHEAD, assets.links("view.js"), *ahead, "</body>"]
+    ending = [_NO_FONTS_AHEAD, assets.links("view.js"), *ahead, "</body>"]
     return html.replace("</body>", "".join(ending))
 
 

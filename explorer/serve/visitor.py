@@ -1,14 +1,13 @@
 """A visitor with no browser: the real app's script, run for an address and then for clicks."""
 
 import json
-import re
 from collections.abc import Mapping
-from html import unescape
 from pathlib import Path
 from typing import Any, Self
 
 from streamlit.testing.v1 import AppTest
 
+from explorer.lessons.rehearsal import messages_in
 from explorer.session import messages
 from explorer.session.action import Action
 from explorer.site import PAGES
@@ -39,8 +38,7 @@ class Visitor:
     @property
     def problems(self) -> list[str]:
         """What the page says in place of a picture."""
-        found = re.findall(r'<div class="message"[^>]*><p>(.*?)</p>', self.html, re.DOTALL)
-        return [*map(unescape, found), *(error.message for error in self.app.exception)]
+        return [*messages_in(self.html), *(error.message for error in self.app.exception)]
 
     def _run(self) -> None:
         self.blocks = [

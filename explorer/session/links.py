@@ -25,19 +25,19 @@ def start(visit: Visit, page: str, address: Address) -> None:
 
 
 def carries(visit: Visit, page: str, setting: Setting[Any]) -> bool:
-    return setting.keep is Keep.LINK and _in_use(visit, page, setting)
+    return setting.keep in (Keep.LINK, Keep.OWN) and _in_use(visit, page, setting)
 
 
 def settings(visit: Visit, page: str) -> Address:
-    """What a link to this view holds."""
+    """What the address of this view holds."""
     values = visit.pages[page] | visit.shared
     return {s.name: s.write(value) for s, value in values.items() if carries(visit, page, s)}
 
 
 def for_sharing(visit: Visit, page: str) -> Address:
-    """What only a link from Share holds, on top of `settings`."""
-    values = dict(visit.pages[page])
-    kept = (s for s in values if s.keep is Keep.SHARE and _in_use(visit, page, s))
+    """What a link from Share holds."""
+    values = visit.pages[page] | visit.shared
+    kept = (s for s in values if s.keep in (Keep.LINK, Keep.SHARE) and _in_use(visit, page, s))
     return {s.name: s.write(values[s]) for s in kept}
 
 
@@ -45,8 +45,9 @@ def fits(address: Address) -> bool:
     return len(query(address)) <= MAX_LINK_CHARS
 
 
-def holds_private_text(visit: Visit, page: str) -> bool:
-    return any(s.keep is Keep.PRIVATE and _in_use(visit, page, s) for s in list(visit.pages[page]))
+def uses(visit: Visit, page: str, keep: Keep) -> bool:
+    """Whether the view depends on a setting that is kept in this way."""
+    return any(s.keep is keep and _in_use(visit, page, s) for s in list(visit.pages[page]))
 
 
 def address(visit: Visit, page: str) -> Address:
@@ -55,7 +56,7 @@ def address(visit: Visit, page: str) -> Address:
     if not fits(whole):
         shared = {name: raw for name, raw in whole.items() if declared[name].scope is Scope.VISIT}
         return shared | {INCOMPLETE: "1"}
-    return whole | {INCOMPLETE: "1"} if holds_private_text(visit, page) else whole
+    return whole | {INCOMPLETE: "1"} if uses(visit, page, Keep.PRIVATE) else whole
 
 
 def _in_use(visit: Visit, page: str, setting: Setting[Any]) -> bool:

@@ -24,7 +24,7 @@ def receive(visit: Visit, message: Mapping[str, Any]) -> None:
     for sent in map(as_dict, listed[-_MOST_AT_ONCE:]):
         seq = sent.get("seq")
         if isinstance(seq, int) and seq > visit.seq:
-            if not visit.inbox and ("set" in sent or "do" in sent or "to" in sent):
+            if not visit.inbox and "copy" not in sent and sent.keys() & {"set", "do", "to"}:
                 visit.notes.clear()
                 visit.fresh = set()
             visit.seq = seq
@@ -37,6 +37,7 @@ def apply_next(visit: Visit) -> str | None:
     action, origin, target = Action.from_json(sent), str(sent.get("on")), str(sent.get("to"))
     if "copy" in sent:
         _restore(visit, as_dict(sent["copy"]))
+        visit.apply(visit.page or "", action)
     elif target in visit.declared:
         if action:
             given = {name: raw for name, raw in action.set.items() if raw is not None}

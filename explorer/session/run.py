@@ -6,14 +6,21 @@ from contextlib import contextmanager
 from time import monotonic
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from explorer.session.here import Here
+from explorer.session.visit import Role
 
 Notice = Callable[[str | None, float | None], None]
 """Shows what the visitor waits for, and the share that is done. None takes the notice away."""
 
 PATIENCE_SECONDS = 0.4  # a shorter wait gets no notice
 _NOTICE_EVERY_SECONDS = 0.2
+
+
+class DrawAgain(Exception):
+    """Ends a rehearsal's run, which is then made anew."""
 
 
 class _Run(threading.local):
@@ -33,12 +40,35 @@ def here() -> Here:
     return _run.here
 
 
+def rehearsing() -> bool:
+    """Whether the page is being drawn for no browser, and so outside any Streamlit session."""
+    return here().visit.role is Role.REHEARSAL
+
+
+def draw_again() -> None:
+    """End this run, and draw the page anew."""
+    if rehearsing():
+        raise DrawAgain
+    st.rerun()
+
+
+def is_watched() -> Callable[[], bool]:
+    """A function that tells, later and on any thread, whether this visitor is still there."""
+    if rehearsing():
+        return lambda: True
+    server, context = runtime.get_instance(), get_script_run_ctx()
+    assert context
+    session = context.session_id
+    return lambda: bool(server.is_active_session(session))
+
+
 def stop_if_superseded() -> None:
     """End this run here if a newer click has come in.
 
     Streamlit looks for one whenever its session is read, and then raises its own exception.
     """
-    st.session_state.get("visit")
+    if not rehearsing():
+        st.session_state.get("visit")
 
 
 @contextmanager

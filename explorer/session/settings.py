@@ -22,6 +22,7 @@ class Keep(Enum):
     """Where a setting is kept, besides the server's memory."""
 
     LINK = auto()  # in the address, and in the browser tab's copy
+    OWN = auto()  # in the address, for a reload; never in a link that Share makes
     PRIVATE = auto()  # in the tab alone, though the view needs it: a link to it is incomplete
     SHARE = auto()  # in the tab's copy, and in a link that Share makes; never in the address
     TAB = auto()  # in the tab alone

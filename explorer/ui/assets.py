@@ -37,11 +37,17 @@ def imported_by(module: Path) -> list[Path]:
 
 
 def links(module: str) -> Markup:
-    """For an HTML page: fetch the styles, a module and all its imports in one round trip."""
+    """For an HTML page: fetch the styles, a module and all its imports in one round trip.
+
+    A browser that is too old for them is told so.
+    """
     root = ASSETS.resolve()
     names = [path.relative_to(root).as_posix() for path in imported_by(ASSETS / module)]
     preloads = [Markup('<link rel="modulepreload" href="assets/{}">').format(n) for n in names]
-    return Markup('<link rel="stylesheet" href="assets/styles.css">') + Markup().join(preloads)
+    check = Markup(f"<script>{_read('too_old.js')}</script>")
+    return (
+        check + Markup('<link rel="stylesheet" href="assets/styles.css">') + Markup().join(preloads)
+    )
 
 
 def plotly_script() -> str:

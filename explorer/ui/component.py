@@ -31,7 +31,7 @@ class _Blocks(threading.local):
 
     mount: Any
     status: DeltaGenerator
-    count: int
+    shown: list[Markup]
 
 
 _blocks = _Blocks()
@@ -39,7 +39,18 @@ _blocks = _Blocks()
 
 def begin() -> None:
     _blocks.mount = st.components.v2.component("view", js=_SCRIPT, isolate_styles=False)
-    _blocks.count = 0
+    _blocks.shown = []
+
+
+def begin_rehearsal() -> None:
+    """Start a run whose blocks go to no browser."""
+    _blocks.mount = lambda **_: None
+    _blocks.shown = []
+
+
+def shown() -> list[Markup]:
+    """The blocks that this run's page has shown so far."""
+    return _blocks.shown
 
 
 def last_message() -> dict[str, Any]:
@@ -68,8 +79,8 @@ def send(key: str, **data: Any) -> None:
 
 def show(*parts: Any) -> None:
     """Add a block to the page. It replaces the block that had its place in the last run."""
-    _blocks.count += 1
-    send(f"{here().page}-{_blocks.count}", html=join(*parts))
+    _blocks.shown.append(html := join(*parts))
+    send(f"{here().page}-{len(_blocks.shown)}", html=html)
 
 
 def message(error: InputError) -> Markup:

@@ -1,4 +1,4 @@
-"""What stands above every page: navigation, model pickers, tabs, sharing and presenting."""
+"""What stands above every page: navigation, model pickers, tabs and presenting."""
 
 from markupsafe import Markup
 
@@ -11,21 +11,18 @@ from explorer.ui.settings import (
     PRESENTING,
     REFERENCE_TABS,
     REVEALED,
-    SHARING,
     ModelChoice,
 )
-from explorer.ui.share import share_panel
 
 
-def header(page: Page, lesson_button: Markup | None) -> Markup:
-    sharing, declared = here()[SHARING], here().visit.declared[page.path].settings
+def header(page: Page, *buttons: Markup | None) -> Markup:
+    declared = here().visit.declared[page.path].settings
     tools = (
         [models.picker(m) for m in map(declared.get, page.models) if isinstance(m, ModelChoice)],
-        lesson_button,
-        controls.button("Share", SHARING.to(not sharing), "quiet"),
+        buttons,
         controls.button("Present", PRESENTING.to(True) | REVEALED.reset(), "quiet present"),
     )
-    return join(navigation(page, tools), title(page, _tabs()), share_panel() if sharing else None)
+    return join(navigation(page, tools), title(page, _tabs()))
 
 
 def stop_button() -> Markup | None:

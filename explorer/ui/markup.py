@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # the first paint needs this file before transformers has loa
     from core.text.tokens import Tokens
 
 NOTHING = Markup()
+_VOID = "input", "img", "link", "meta"
 _KIND_HELP = {
     "special": "A special token: a signal to the model, not ordinary text",
     "unknown": "This is not in the model's vocabulary",
@@ -35,9 +36,7 @@ def h(tag: str, /, *children: Any, action: Action | None = None, **attributes: A
         if value is not None and value is not False:
             written = "" if value is True else _attribute(value)
             opening += f" {key.rstrip('_').replace('_', '-')}='{written}'"
-    return Markup(
-        f"<{opening}>" if name in ("input", "img") else f"<{opening}>{_join(children)}</{name}>"
-    )
+    return Markup(f"<{opening}>" if name in _VOID else f"<{opening}>{_join(children)}</{name}>")
 
 
 def _attribute(value: Any) -> str:

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from explorer.session.run import here
+from explorer.session.run import here, rehearsing
 from explorer.site import PAGES
-from explorer.ui.component import show
+from explorer.ui.component import show, shown
 from explorer.ui.markup import h
 from explorer.ui.words import say
 
@@ -13,7 +13,8 @@ def why(explanation: str, formula: str) -> None:
     """Show the page's question, its answer in words, and then the `formula`, which is LaTeX."""
     paragraphs = (h("p", say(" ".join(part.split()))) for part in explanation.split("\n\n"))
     show(h("div.why", h("h2", PAGES[here().page].question), paragraphs))
-    st.latex(formula)
+    if not rehearsing():
+        st.latex(formula)
 
 
 def code(source: str, prints: str | None = None) -> None:
@@ -21,4 +22,6 @@ def code(source: str, prints: str | None = None) -> None:
     if prints is not None:
         intro = "Paste this into Python. It prints the result that this page computed: "
         show(h("p.prints", intro, h("samp", prints)))
-    st.code(source, wrap_lines=True)
+    shown().append(h("pre", source))  # for a handout, and for the phones of a live class
+    if not rehearsing():
+        st.code(source, wrap_lines=True)

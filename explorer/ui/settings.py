@@ -34,11 +34,11 @@ class ModelChoice(Setting[Listing]):
 GPT_MODEL = ModelChoice("model", GPT2, "GPT model", scope=Scope.VISIT)
 BERT_MODEL = ModelChoice("bert", BERT, "BERT model", scope=Scope.VISIT)
 DOWNLOAD = Command("download", Text("model", "", limit=200))
-LESSON = Command(
-    "lesson", Text("stop", "resume", limit=40), scope=Scope.VISIT, in_links=True
-)  # go to a stop
-PRESENTING = Flag("present", scope=Scope.VISIT)
-SHARING = Flag("share", keep=Keep.NOWHERE)
+# Go to a lesson (`tour`), or to one of its stops (`tour:mask`).
+LESSON = Command("lesson", Text("stop", "resume", limit=400), scope=Scope.VISIT, in_links=True)
+PRESENTING = Flag("present", scope=Scope.VISIT, keep=Keep.OWN)
+_SHARED = {"stop": "This stop", "view": "This view", "file": "For a lesson file"}
+SHARING = Choice("share", "", "What to share", options=_SHARED, keep=Keep.NOWHERE)
 REVEALED = Flag("shown", keep=Keep.NOWHERE)  # in presenter mode, the verdict is in view
 REFERENCE_TABS = {"why": "Why it works", "code": "Code"}
 

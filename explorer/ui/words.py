@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -10,7 +11,7 @@ from markupsafe import Markup
 
 from core.text.labels import SPACE
 from explorer.ui.glossary import GLOSSARY
-from explorer.ui.markup import h
+from explorer.ui.markup import h, join
 
 
 @cache
@@ -31,6 +32,18 @@ def _template(text: str) -> Markup:
 def say(template: str, /, **values: Any) -> Markup:
     """Fill one of our own sentences, which may hold [[terms]] and **bold**. Values stay text."""
     return _template(template).format(**values)
+
+
+def worded(text: str, fields: Mapping[str, Any]) -> Markup:
+    """A sentence from a lesson file. All stays text, but a known [[term]] and a known {field}."""
+
+    def piece(part: str) -> Any:
+        if part.startswith("[[") and part.endswith("]]"):
+            with suppress(KeyError):
+                return term(part[2:-2])
+        return fields.get(part[1:-1], part) if re.fullmatch(r"\{\w+}", part) else part
+
+    return join(map(piece, re.split(r"(\[\[[^\[\]]+]]|\{\w+})", text)))
 
 
 def as_word(label: str) -> str:

@@ -5,11 +5,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.harness import Server, free_port, launch_browser, settle
-from core.catalog import BERT, GPT2
+from core.catalog import BERT, CATALOG, GPT2
 from core.loading import hub
-from explorer.lessons.stops import LESSON_MODELS
 from explorer.session.links import query
-from tests.shared import SMOL
 
 PATIENCE_MS = 120_000  # a slow machine must never turn a test red
 expect.set_options(timeout=PATIENCE_MS)
@@ -97,7 +95,7 @@ def browser():
 def no_hub(pytestconfig):
     """The environment of a machine whose models are cached, and which cannot reach the hub."""
     everything = pytestconfig.getoption("--all")
-    for name in (*LESSON_MODELS, SMOL) if everything else (GPT2.name, BERT.name):
+    for name in CATALOG if everything else (GPT2.name, BERT.name):
         hub.fetch_weights(name)
     return {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
 

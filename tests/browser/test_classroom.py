@@ -1,32 +1,10 @@
-"""The lesson, links, presenting, and use without a mouse."""
+"""Links, presenting, and use without a mouse."""
 
 import pytest
 
-from explorer.lessons.stops import STOPS
-from explorer.site import PAGES
 from tests.shared import AWKWARD, TOO_LONG_FOR_A_LINK
 
 pytestmark = pytest.mark.slow
-
-
-def test_the_whole_lesson_runs_with_no_network(tab):
-    tab.open().click("Lesson")
-    for number, stop in enumerate(STOPS.values(), 1):
-        verdict = tab.page.locator(".verdict > span").first
-        assert tab.texts(".lesson h2") == [stop.title]
-        assert tab.texts("h1") == [PAGES[stop.page].title]
-        assert tab.texts(".outcome") == [] and not verdict.is_visible()
-        tab.page.locator("button.choice").first.click()
-        outcome = tab.settled().texts(".outcome")
-        assert len(tab.texts(".choice.right")) == 1 and tab.message == ""
-        assert verdict.is_visible()
-        assert bool(tab.texts(".choice.wrong")) == bool(tab.texts(".reason"))
-        if number == 11:
-            assert tab.reload().texts(".outcome") == outcome
-        tab.page.locator(".lesson footer button").last.click()
-        tab.settled()
-    assert tab.texts(".lesson") == []
-    assert "stop 20 of 20" in tab.click("Lesson").texts(".lesson header")[0]
 
 
 def test_a_link_restores_the_view_in_another_browser(tab, new_tab, server):
@@ -70,10 +48,6 @@ def test_presenting_with_a_clicker(tab):
     tab.page.click(".verdict")
     assert tab.settled() and answer.is_visible()
     assert tab.press("Escape").page.locator("nav").is_visible()
-
-    tab.open("mask", lesson="leak", present=1).press("PageDown")
-    assert "0 of 5 moved in GPT" in tab.texts(".outcome")[0]
-    assert tab.press("PageDown").texts(".lesson h2") == [STOPS["lift"].title]
 
 
 def test_the_keyboard_alone(tab):

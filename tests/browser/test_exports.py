@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 import core
-from explorer.lessons.stops import STOPS
+from explorer.lessons.catalog import LESSONS
 from explorer.site import PAGES
 from tests.browser.drivers import MissingBrowserError
 from tests.browser.engines import ENGINES, window
@@ -115,7 +115,7 @@ def test_a_figure_carries_its_text_model_and_settings(tab):
 
 
 def test_saving_reveals_nothing_that_is_veiled(tab):
-    stop = next(stop for stop in STOPS.values() if stop.veil)
+    stop = next(stop for stop in LESSONS["lecture"].stops if stop.veil)
     tab.open(stop.page, lesson=stop.id).page.click(".save summary")
     assert "hidden for now" in tab.texts(".save .items")[0] and not tab.texts(".save button")
 
@@ -123,7 +123,9 @@ def test_saving_reveals_nothing_that_is_veiled(tab):
     assert tab.texts(".save .items") == ["There is no picture here to save."]
 
     # Presenter mode has no Save menu, but a lesson veils a verdict in the same way.
-    stop = next(stop for stop in STOPS.values() if not stop.veil and stop.page == "decoding")
+    stop = next(
+        stop for stop in LESSONS["lecture"].stops if not stop.veil and stop.page == "decoding"
+    )
     tab.open(stop.page, lesson=stop.id)
     said = "".join(words(saved(tab, "as SVG")).split())
     assert "GPT-2small" in said and "".join(tab.verdict.split())[:30] not in said

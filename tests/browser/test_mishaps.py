@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import Server, free_port, wait_for_port
+from core.catalog import CATALOG, GPT2
 from core.loading import hub as model_files
-from explorer.lessons.stops import LESSON_MODELS
 from tests.fake_hub import FakeHub
 from tests.shared import ROOT, SMOL, TOO_LONG_FOR_A_LINK, text_of
 
@@ -45,7 +45,7 @@ def test_a_first_run_whose_download_is_cut_short_and_whose_file_is_later_damaged
 
 def test_check_downloads_what_is_missing(no_hub, tmp_path):
     """The cache has all of the lesson's models but GPT-2, which only the mock hub has."""
-    for name in LESSON_MODELS[1:]:
+    for name in CATALOG.keys() - {GPT2.name}:
         folder = model_files.fetch_weights(name).parent.parent
         (tmp_path / folder.name).symlink_to(folder, target_is_directory=True)
     with FakeHub() as hub:
@@ -127,10 +127,9 @@ def test_no_way_of_changing_the_model_keeps_another_model_s_steps(tab):
     expect(tab.page.locator("#dice")).to_be_visible()
     assert tab.settled().texts(WRITTEN) == []
     assert tab.page.title() == "Step-by-step decoding · GPT Explorer"
-    assert (
-        tab.settled().click("Next token").click("Lesson").click("Decoding", "link").texts(WRITTEN)
-        == []
-    )
+    tab.settled().click("Next token").page.click(".lessons summary")
+    tab.page.click(".lessons button >> nth=0")
+    assert tab.settled().click("Decoding", "link").texts(WRITTEN) == []
 
 
 def test_changing_the_model_in_mid_play(tab):

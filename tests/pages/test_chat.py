@@ -102,7 +102,7 @@ def test_a_typed_role_token_is_shown_as_text(tiny):
 def test_only_share_and_the_tab_hold_the_conversation(tiny):
     student = visit("chat", chat=tiny[0], talk=TALK, system="Secret").act(s.DRAFT.to("draft"))
     assert student.address.keys() == {"chat"}
-    link = student.act(SHARING.to(True)).root.all("#link")[0].attributes["data-value"]
+    link = student.act(SHARING.to("view")).root.all("#link")[0].attributes["data-value"]
     shared = dict(parse_qsl(urlsplit(link).query))
     assert shared == {"chat": tiny[0], "talk": TALK, "system": "Secret"}
     copy = messages.to_copy(student.app.session_state["visit"], {})["chat"]["settings"]

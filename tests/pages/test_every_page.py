@@ -7,7 +7,7 @@ import pytest
 
 from core.catalog import BERT, CATALOG, GPT2
 from core.loading import hub
-from explorer.serve.answer import DECLARED
+from explorer.lessons.pages import DECLARED
 from explorer.session.action import Action
 from explorer.session.settings import Sentence
 from explorer.site import PAGES

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from explorer.serve.answer import DECLARED
+from explorer.lessons.pages import DECLARED
 from explorer.site import PAGES
 from explorer.ui.settings import REFERENCE_TABS
 

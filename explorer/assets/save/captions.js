@@ -5,7 +5,7 @@ const TEXT_BOXES = ".sentence .sheet textarea";
 const LONGEST_TEXT = 360;
 const LONGEST_VALUE = 120;
 // Controls here choose the page, an example or the lesson's stop. They are not the picture's.
-const ELSEWHERE = "nav *, .title *, .examples *, .lesson *, .clicker *, .share *";
+const ELSEWHERE = "nav *, .title *, .examples *, .lesson *, .clicker *, .share *, .invitation *";
 
 const all = (selector) => [...document.querySelectorAll(`.view :is(${selector})`)];
 const own = (selector) => all(selector).filter((node) => !node.matches(ELSEWHERE));

@@ -1,0 +1,1 @@
+"""The live class: the instructor leads from the app, and phones follow on a light page."""
