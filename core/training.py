@@ -1,6 +1,7 @@
 """Training the tiny GPT: one model, or twins that differ only in the mask."""
 
 import math
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from core.attention import Attention
 from core.corpus import Corpus
 from core.errors import InputError
 from core.limits import MAX_SEED, Range
@@ -15,7 +17,7 @@ from core.network.heads import Array, array
 from core.results import short_repr
 from core.sampling import Sampler
 from core.tiny.gpt import TinyConfig, TinyGPT
-from core.tiny.questions import write
+from core.tiny.questions import attend_tiny, write
 
 BATCH = 16
 MAX_STEPS = 3_000
@@ -146,6 +148,12 @@ class Run:
         """Whether it can take no more steps."""
         return self.trouble is not None or self.steps >= MAX_STEPS
 
+    def copy(self) -> "Run":
+        """A checkpoint: a run that goes on just as this one would, and shares only its text."""
+        saved = copy(self)
+        saved.learners, saved._rng = deepcopy((self.learners, self._rng))
+        return saved
+
     def step(self) -> None:
         """Update each learner on the same batch, and report if this is one of REPORTED_STEPS."""
         spans = self._training.unfold(0, self.recipe.context + 1, 1)
@@ -190,6 +198,11 @@ class Run:
             for rows, length in zip(spans.chunk(len(lengths)), lengths, strict=True)
         ]
         return float(torch.stack(losses).mean())
+
+    def attend(self, length: int) -> tuple[Attention, ...]:
+        """Each learner's attention over the first `length` characters of `example()`."""
+        ids = self.example()[:length]
+        return tuple(attend_tiny(learner.model, self.corpus, ids) for learner in self.learners)
 
     def example(self) -> list[int]:
         """One context's worth of held-out text, from the start of a line or word if one is near."""

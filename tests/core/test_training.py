@@ -56,6 +56,18 @@ def test_twins_start_equal_and_one_seed_gives_one_run():
     assert once == again != other
 
 
+def test_a_copy_goes_on_as_its_run_would_and_leaves_that_unchanged():
+    small = Recipe(layers=1, width=8)
+    original = trained(small, 3)
+    copied = original.copy()
+    for _ in range(2):
+        copied.step()
+    assert original.steps == len(original.learners[0].losses) == 3
+    for _ in range(2):
+        original.step()
+    assert copied.learners[0].losses == original.learners[0].losses
+
+
 def test_a_pause_leaves_no_trace_in_the_reports():
     paused = Run(STORIES, Recipe(layers=1))
     for _ in range(3):
