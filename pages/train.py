@@ -6,10 +6,12 @@ from core.corpus import Corpus, read_corpus, read_text, ready_corpus
 from core.errors import InputError
 from core.limits import MAX_TRAINING_BYTES
 from core.sampling import Sampler
-from core.tiny.questions import attend_tiny, reply
-from core.training import MAX_STEPS, Recipe, slow_step
+from core.tiny.questions import reply
+from core.training import MAX_STEPS, Recipe, Run, slow_step
 from explorer.runtime import trainer
 from explorer.runtime.jobs import compute, once
+from explorer.runtime.memo import remembered
+from explorer.runtime.trainer import Progress
 from explorer.session import run
 from explorer.ui import controls, forms, reference
 from explorer.ui.component import NeedsAnswer, attempt, show
@@ -18,7 +20,6 @@ from explorer.ui.uploads import paste_or_upload
 from explorer.views.train import model_file, prompt, sample, training, twins
 from explorer.views.train import settings as s
 from explorer.views.train import slow_step as slowly
-from explorer.views.train.training import Progress
 
 here = run.here()
 SAMPLING = s.TEMPERATURE, *s.FILTERS
@@ -32,7 +33,8 @@ def corpus() -> Corpus:
 def train(as_twins: bool) -> Progress:
     """Work out how many steps are wanted, and set the run on its way to that number."""
     text, recipe = corpus(), Recipe(*(here[setting] for setting in s.RECIPE))
-    name, kept = trainer.fingerprint(text, recipe, as_twins), here.visit.held.setdefault("runs", {})
+    name = trainer.fingerprint(text, recipe, as_twins)
+    viewer: trainer.Viewer = here.visit.held.setdefault("training", trainer.Viewer())
     setting = s.TWINS_TRAINED if as_twins else s.TRAINED
     wanted = here[setting] or here[s.RUNS].get(name, 0)
     requests = here.requests(s.START, s.ONE_STEP, s.PAUSE, s.RESET)
@@ -40,8 +42,8 @@ def train(as_twins: bool) -> Progress:
         match request.command:
             case s.START | s.ONE_STEP:
                 wanted = min(wanted + (s.STRETCH if request.command is s.START else 1), MAX_STEPS)
-            case s.PAUSE if name in kept:
-                wanted = min(wanted, kept[name].stop())
+            case s.PAUSE if viewer.name == name:
+                wanted = min(wanted, viewer.pause())
             case s.RESET:
                 wanted = 0
     others = {other: steps for other, steps in here[s.RUNS].items() if other != name}
@@ -50,10 +52,8 @@ def train(as_twins: bool) -> Progress:
             here.complete(request)
         here.put(setting.to(wanted) | s.RUNS.to(others | {name: wanted} if wanted else others))
     run.stop_if_superseded()
-    found = trainer.find(kept, text, recipe, as_twins, wanted)
-    found.bring_to(wanted)
-    at_rest = found.resting.wait(0.3 if wanted - found.run.steps == 1 else 0)
-    return Progress(found.run, wanted, not at_rest, found.run.steps)
+    started = any(request.command is s.START for request in requests)
+    return viewer.follow(text, recipe, as_twins, wanted, started)
 
 
 def recipe_controls() -> Markup:
@@ -69,12 +69,14 @@ def recipe_controls() -> Markup:
 
 def live(as_twins: bool) -> Markup:
     progress = train(as_twins)
-    buttons = controls.toolbar(training.transport(progress))
-    if not as_twins:
-        return join(buttons, training.learning(progress))
-    text, ids = progress.run.corpus, progress.run.example()[: twins.WATCHED_CHARS]
-    attentions = [once(attend_tiny, twin.model, text, ids) for twin in progress.run.learners]
-    return join(buttons, twins.twins(progress, attentions))
+    saved, wanted = progress.run, progress.wanted
+    if as_twins:
+        drawn = remembered(twins.twins)(
+            saved, wanted, compute(Run.attend, saved, twins.WATCHED_CHARS)
+        )
+    else:
+        drawn = remembered(training.learning)(saved, wanted)
+    return join(controls.toolbar(training.transport(progress)), drawn, training.notes(progress))
 
 
 def answer(progress: Progress, text: str, twin: int) -> Markup:

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from core.network.model import Model
 from core.sampling import Distribution
+from core.training import Run
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -53,16 +54,28 @@ class Memo:
             self.bytes += sum(nbytes for _, nbytes in new_blocks)
             self._users.update(blocks)
             while self.bytes > self.max_bytes and len(self._entries) > 1:
-                self._drop_oldest()
+                self._drop(next(iter(self._entries)))
+
+    def listed(self) -> list[Any]:
+        """The keys of all that is kept."""
+        with self._lock:
+            return list(self._entries)
+
+    def forget(self, model: Model) -> None:
+        """Drop each result that keeps `model` in memory."""
+        with self._lock:
+            for key, (_, blocks) in list(self._entries.items()):
+                if (id(model), 0) in blocks:
+                    self._drop(key)
 
     def clear(self) -> None:
         """Drop every result."""
         with self._lock:
             while self._entries:
-                self._drop_oldest()
+                self._drop(next(iter(self._entries)))
 
-    def _drop_oldest(self) -> None:
-        _, (_, blocks) = self._entries.popitem(last=False)
+    def _drop(self, key: Hashable) -> None:
+        _, blocks = self._entries.pop(key)
         for block in blocks:
             self._users[block] -= 1
             if not self._users[block]:
@@ -79,6 +92,11 @@ def _find_blocks(value: Any, blocks: set[_Block]) -> None:
         blocks.add((id(value), value.nbytes))
     elif isinstance(value, Distribution):  # it adds an order and probabilities on demand
         blocks.add((id(value), 3 * value.logits.nbytes))
+    elif isinstance(value, Model):  # the library counts its bytes
+        blocks.add((id(value), 0))
+    elif isinstance(value, Run):  # the optimizer keeps two more numbers for each parameter
+        blocks.add((id(value), sum(12 * one.parameters + 200_000 for one in value.learners)))
+        _find_blocks(value.corpus, blocks)
     elif isinstance(value, str | bytes):
         blocks.add((id(value), sys.getsizeof(value)))
     elif isinstance(value, dict):
@@ -89,7 +107,7 @@ def _find_blocks(value: Any, blocks: set[_Block]) -> None:
         else:
             for item in value:
                 _find_blocks(item, blocks)
-    elif hasattr(value, "__dataclass_fields__") and not isinstance(value, Model):
+    elif hasattr(value, "__dataclass_fields__"):
         _find_blocks(vars(value), blocks)
 
 

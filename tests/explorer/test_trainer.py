@@ -14,18 +14,23 @@ LONGEST = {"view": "twins", "twins_trained": 3_000, "layers": 4, "width": 128, "
 
 
 @pytest.mark.slow
-def test_training_is_bounded_and_ends_when_its_visitor_leaves():
+def test_the_largest_runs_keep_no_short_one_waiting_and_end_when_their_visitors_leave():
+    async def until(student, shows):
+        async with asyncio.timeout(300):  # the largest runs would take far longer
+            while not shows(student.html):
+                await asyncio.sleep(0.25)
+                await student.act()
+
     async def crowd(port):
-        async with Student(port, "train", layers=1, width=8) as late:
-            async with AsyncExitStack() as stack:
-                for _ in range(MAX_RUNNING):
-                    await stack.enter_async_context(Student(port, "train", **LONGEST))
-                await late.act(do={"step": ""})
-                assert "Please wait" in late.html and ">Step 0<" in late.html
-            async with asyncio.timeout(300):  # the others' runs would take far longer
-                while ">Step 1<" not in late.html:
-                    await asyncio.sleep(0.25)
-                    await late.act()
+        async with AsyncExitStack() as stack:
+            for seed in range(MAX_RUNNING):
+                await stack.enter_async_context(Student(port, "train", run_seed=seed, **LONGEST))
+            async with Student(port, "train", layers=1, width=8, trained=5) as short:
+                await until(short, lambda html: ">Step 5<" in html)
+            async with Student(port, "train", run_seed=99, **LONGEST) as last:
+                assert "1st in the queue" in last.html
+                await stack.aclose()
+                await until(last, lambda html: ">Step 0 of" not in html)
 
     with Server() as server:
         run(crowd(server.port))

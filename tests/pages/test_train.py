@@ -20,11 +20,15 @@ SMALL = {"layers": 1, "width": 16}
 OWN_TEXT = "Zelda sang. " * 100
 
 
+@pytest.fixture(autouse=True)
+def no_checkpoints():
+    trainer._checkpoints.clear()
+
+
 def at_rest(student):
     """Ask for the page again, as its timer does, until the run has stopped."""
     while student.root.all("x-tick"):
-        for kept in student.app.session_state["visit"].held["runs"].values():
-            kept.resting.wait()
+        student.app.session_state["visit"].held["training"].arrived.wait(0.25)
         student.act()
     return student
 
@@ -80,20 +84,41 @@ def test_a_step_right_after_a_reconnection_counts_from_the_link():
     assert at_rest(student).texts("#steps") == ["Step 31"]
 
 
-def test_pause_keeps_exactly_the_steps_taken():
-    student = visit("train", trained=3_000, **SMALL)
-    (kept,) = student.app.session_state["visit"].held["runs"].values()
-    at_rest(student.click("Pause"))
-    assert int(student.address.get("trained", 0)) == kept.run.steps < 3_000
-    assert student.texts("#steps") == [f"Step {kept.run.steps:,}"]
+def test_one_student_s_pause_stops_nobody_else_and_keeps_exactly_the_steps_taken():
+    pausing, other = (visit("train", trained=3_000, **SMALL) for _ in range(2))
+    assert len(trainer._trainings) == 1
+    steps = int(at_rest(pausing.click("Pause")).address.get("trained", 0))
+    assert steps < 3_000 and pausing.texts("#steps") == [f"Step {steps:,}"]
+    viewer = other.app.session_state["visit"].held["training"]
+    while viewer.reached.steps <= steps:
+        viewer.arrived.wait(0.25)
+        other.act()
+    assert other.click("Reset").texts("#steps") == ["Step 0"]
+    assert pausing.act().texts("#steps") == [f"Step {steps:,}"]
 
 
-def test_a_visitor_over_the_limit_loses_nothing(monkeypatch):
+def test_a_late_student_sees_each_stage_of_a_run_that_is_trained_once(monkeypatch):
+    monkeypatch.setattr(s, "STRETCH", 12)
+    first = shown(visit("train", **SMALL).click("Start training"))
+    monkeypatch.setattr(Run, "step", lambda _: 1 / 0)
+    now, late = 0.0, visit("train", **SMALL)
+    monkeypatch.setattr(trainer, "monotonic", lambda: now)
+    assert late.click("Start training").texts("#steps") == ["Step 0 of 12"]
+    now = 11 / trainer.REPLAYED_STEPS_A_SECOND
+    assert late.act().texts("#steps") == ["Step 10"] and late.root.all("x-tick")
+    now = 1.0
+    assert shown(late) == first
+
+
+def test_runs_over_the_limit_are_told_their_place_with_the_shortest_first(monkeypatch):
     with monkeypatch.context() as full:
         full.setattr(trainer, "MAX_RUNNING", 0)
-        student = visit("train", trained=2, **SMALL)
-        assert "Please wait" in student.text and student.address["trained"] == "2"
-    assert at_rest(student).texts("#steps") == ["Step 2"]
+        long = visit("train", trained=3_000, run_seed=1, **SMALL)
+        assert "1st in the queue" in long.text
+        short = visit("train", trained=2, **SMALL)
+        assert "1st in the queue" in short.text and "2nd in the queue" in long.act().text
+        long.click("Reset")
+    assert at_rest(short).texts("#steps") == ["Step 2"]
 
 
 def test_a_failure_in_training_is_logged_and_shown(monkeypatch):
@@ -175,7 +200,7 @@ def test_each_verdict_agrees_with_its_numbers(text):
         while run.steps < steps:
             run.step()
         honest, cheater = (learner.reports[-1] for learner in run.learners)
-        said = parse(training.finding(training.Progress(run, steps, False, steps))).text
+        said = parse(training.finding(run)).text
         assert f"{honest.held_out_loss:.2f}" in said
         assert "It is learning." not in said or honest.held_out_loss < run.blind_loss
         said = parse(twins.finding(run, 0.1)).text

@@ -7,12 +7,13 @@ from markupsafe import Markup
 from core.sampling import Sampler
 from core.tiny.questions import Reply
 from core.training import Run
+from explorer.runtime.trainer import Progress
 from explorer.ui.controls import select
 from explorer.ui.markup import NOTHING, columns, h, join, picture
 from explorer.ui.words import chance, count, hint, named, say, verdict
 from explorer.views.decoding.dice import dice
 from explorer.views.train.settings import HEAD, LAYER
-from explorer.views.train.training import Progress, notes
+from explorer.views.train.training import notes
 from explorer.views.train.twins import weights
 
 WRITTEN_CHARS = 120

@@ -1,39 +1,22 @@
 """A model while it trains: the buttons, the falling loss, and what it writes."""
 
-from dataclasses import dataclass
-
 from markupsafe import Markup
 
 from core.training import MAX_STEPS, Report, Run
 from explorer.figures.chart import chart
 from explorer.figures.experiments import loss_lines
 from explorer.figures.lines import Line, lines
+from explorer.runtime.trainer import Progress
 from explorer.ui.controls import button
 from explorer.ui.markup import NOTHING, columns, h, heading, join, picture
-from explorer.ui.words import hint, say, term, verdict
+from explorer.ui.words import hint, ordinal, say, term, verdict
 from explorer.views.train.settings import ONE_STEP, PAUSE, RESET, START, STRETCH
 
 _KEPT_STEPS = 0, 25, 100  # their samples stay on screen, above the latest
 _FEW_STEPS = 10
 
 _REDRAW_MS = 900  # the browser is often on this machine, and its drawing slows the training
-
-
-@dataclass(frozen=True)
-class Progress:
-    run: Run
-    wanted: int  # steps
-    running: bool
-    taken: int
-
-    @property
-    def waiting(self) -> bool:
-        """Whether it has steps to take, but must wait for other visitors' runs."""
-        return self.taken < self.wanted and not self.running and not self.run.trouble
-
-    @property
-    def busy(self) -> bool:
-        return self.running or self.waiting
+_PAGES_A_REDRAW = 40  # more visitors than this redraw less often, to leave time for the training
 
 
 def transport(progress: Progress, brief: bool = False) -> Markup:
@@ -50,17 +33,17 @@ def transport(progress: Progress, brief: bool = False) -> Markup:
         button("Reset", RESET(), "quiet", enabled=wanted > 0),
     )
     counter = f"Step {progress.taken:,}" + (f" of {wanted:,}" if long_way else "")
+    wait = _REDRAW_MS * (1 + progress.audience // _PAGES_A_REDRAW)
     return h(
         "div.transport.training",
         main,
         None if brief else others,
         h("span", counter, id="steps"),
-        h("x-tick", ms=_REDRAW_MS) if progress.busy else None,
+        h("x-tick", ms=wait, data_key=wait) if progress.busy else None,
     )
 
 
-def learning(progress: Progress) -> Markup:
-    run = progress.run
+def learning(run: Run, wanted: int) -> Markup:
     reports = run.learners[0].reports
     shown = dict.fromkeys([*(r for r in reports if r.step in _KEPT_STEPS), reports[-1]])
     stages = [_stage(report, latest=report is reports[-1]) for report in shown]
@@ -79,10 +62,8 @@ def learning(progress: Progress) -> Markup:
             aria_label="What it writes",
         ),
     ]
-    curve = curves(progress, loss_lines(run.learners[0], "gpt"))
-    return join(
-        picture(columns(writing, curve, style="learning")), finding(progress), notes(progress)
-    )
+    curve = curves(run, wanted, loss_lines(run.learners[0], "gpt"))
+    return join(picture(columns(writing, curve, style="learning")), finding(run))
 
 
 def _stage(report: Report, latest: bool) -> Markup:
@@ -101,14 +82,14 @@ def written(text: str, style: str = "") -> Markup:
     return h(f"p.sample.{style}", marked, dir="auto")
 
 
-def curves(progress: Progress, drawn: list[Line]) -> Markup:
-    blind = progress.run.blind_loss
+def curves(run: Run, wanted: int, drawn: list[Line]) -> Markup:
+    blind = run.blind_loss
     figure = lines(
         "Loss while training",
         drawn,
         "training steps",
         "loss",
-        x={"range": [0, max(progress.wanted, _FEW_STEPS) if progress.wanted else STRETCH]},
+        x={"range": [0, max(wanted, _FEW_STEPS) if wanted else STRETCH]},
         y={"range": [0, 1.12 * max(blind, *(loss for line in drawn for loss in line.y))]},
         level=(blind, "blind guessing"),
     )
@@ -117,8 +98,7 @@ def curves(progress: Progress, drawn: list[Line]) -> Markup:
     )
 
 
-def finding(progress: Progress) -> Markup:
-    run = progress.run
+def finding(run: Run) -> Markup:
     if run.trouble:
         return verdict(run.trouble)
     learner = run.learners[0]
@@ -155,10 +135,11 @@ def finding(progress: Progress) -> Markup:
 
 
 def notes(progress: Progress) -> Markup:
-    if progress.waiting:
+    if progress.place:
         return hint(
-            "**Please wait: the server is training as many models as it can.** Yours will start "
-            "by itself when one of them ends."
+            "**Please wait: your run is {place} in the queue.** The server trains the shortest "
+            "runs first, and yours will go on by itself.",
+            place=ordinal(progress.place),
         )
     if progress.taken >= MAX_STEPS:
         return hint("A run ends at {steps:,} steps.", steps=MAX_STEPS)

@@ -12,15 +12,15 @@ from explorer.figures.experiments import loss_lines
 from explorer.figures.grids import grid
 from explorer.ui.markup import columns, h, heading, join, picture, stat, stats
 from explorer.ui.words import percent, say, term, verdict
-from explorer.views.train.training import Progress, curves, notes, written
+from explorer.views.train.training import curves, written
 
 WATCHED_CHARS = 14  # of held-out text: few enough for each to be labelled
 _STRIPE = 0.4  # of a head's weight
 
 
-def twins(progress: Progress, attentions: Sequence[Attention]) -> Markup:
+def twins(run: Run, wanted: int, attentions: Sequence[Attention]) -> Markup:
     """`attentions` has each twin's attention over the same text."""
-    honest, cheater = progress.run.learners
+    honest, cheater = run.learners
     layer, head, share = peeking_head(attentions[1])
     drawn = loss_lines(honest, "gpt", "mask") + loss_lines(cheater, "future", "no mask")
     sides = (
@@ -36,8 +36,8 @@ def twins(progress: Progress, attentions: Sequence[Attention]) -> Markup:
             ("With no mask", "future", cheater, attentions[1]),
         )
     )
-    shown = columns(curves(progress, drawn), *sides, style="twins")
-    return join(picture(shown), finding(progress.run, share), notes(progress))
+    shown = columns(curves(run, wanted, drawn), *sides, style="twins")
+    return join(picture(shown), finding(run, share))
 
 
 def _figures(learner: Learner) -> Markup:
