@@ -1,15 +1,14 @@
 """The models in memory: fetched and loaded in the background, and kept within a budget."""
 
-import ctypes
 import gc
 import logging
 import math
-import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from core.catalog import GPT2, Listing
 from core.errors import DamagedError, InputError, ModelError
@@ -19,8 +18,25 @@ from core.loading.loader import estimate_bytes, load_model, load_vocabulary
 from core.network.model import Model
 from core.text.tokens import Vocabulary
 from explorer.options import OPTIONS
+from explorer.runtime import memory
 from explorer.runtime.memo import MEMO
 from explorer.runtime.worker import WORKER
+from explorer.session.run import is_watched
+from explorer.session.visit import Role, Visit
+
+IDLE_SECONDS = 300  # a tab that is left open holds its models for this long
+
+
+class NoRoomError(ModelError):
+    """The model would fit in the budget, but not beside those that are in use."""
+
+
+class _Use(NamedTuple):
+    """The last time that a visitor's page needed a model."""
+
+    seq: int  # of the click that the page answered
+    when: float
+    is_there: Callable[[], bool]
 
 
 @dataclass(eq=False)
@@ -35,6 +51,26 @@ class Loading:
     nbytes: int = 0  # the memory that it takes, once loaded
     used: float = field(default_factory=monotonic)  # when it was last asked for
     ended: threading.Event = field(default_factory=threading.Event)
+    uses: WeakKeyDictionary[Visit, _Use] = field(default_factory=WeakKeyDictionary)
+    may_unload: bool = False  # other models, to make room. A rehearsal may not
+
+    def asked_for_by(self, visit: Visit | None) -> None:
+        if visit is not None and visit.role is Role.REHEARSAL:
+            self.may_unload &= not self.ended.is_set()  # a visitor may be waiting for it too
+            return
+        self.used, self.may_unload = monotonic(), True
+        if visit is not None:
+            self.uses[visit] = _Use(visit.seq, self.used, is_watched())
+
+    def is_in_use(self, newcomer: "Loading") -> bool:
+        """Whether a visitor's page needs it, unless they are leaving it for the `newcomer`."""
+        for visit, use in self.uses.items():
+            # The page for a new click may not have asked for its models yet.
+            is_recent = use.seq >= visit.seq - 1 and use.when > monotonic() - IDLE_SECONDS
+            has_left = visit in newcomer.uses and newcomer.uses[visit].seq > use.seq
+            if is_recent and not has_left and use.is_there():
+                return True
+        return False
 
 
 _loadings: dict[str, Loading] = {}
@@ -43,16 +79,24 @@ _lock = threading.Lock()
 _one_at_a_time = threading.Lock()  # transformers changes global settings while it builds a model
 
 
-def load(listing: Listing, retry: bool = False) -> Loading:
-    """Start loading a model, unless that has been done. `retry` starts again after a failure."""
+def load(listing: Listing, retry: bool = False, visit: Visit | None = None) -> Loading:
+    """Start loading a model, unless that has been done. `retry` starts again after a failure.
+
+    With the `visit` whose page is being drawn, the model stays loaded while that page needs it.
+    """
     with _lock:
-        loading = _loadings.get(listing.name)
-        if loading is None or (retry and loading.error):
-            damaged = loading is not None and isinstance(loading.error, DamagedError)
+        old = _loadings.get(listing.name)
+        if old is None or (retry and old.error and not isinstance(old.error, NoRoomError)):
             loading = _loadings[listing.name] = Loading(listing)
-            _start(loading, damaged, _fetch_model)
-        loading.used = monotonic()
-        return loading
+            loading.asked_for_by(visit)
+            _start(loading, old is not None and isinstance(old.error, DamagedError), _fetch_model)
+            return loading
+        old.asked_for_by(visit)
+        if isinstance(old.error, NoRoomError) and _to_unload(old) is not None:
+            old.error = None
+            old.ended.clear()
+            _start(old, False, _fetch_model)
+        return old
 
 
 def load_tokenizer(listing: Listing, retry: bool = False) -> Loading:
@@ -83,16 +127,19 @@ def _start(loading: Loading, afresh: bool, fetch: Callable[[Loading, bool], None
     """Run `fetch` in the background, and keep any failure for the page to show."""
 
     def work() -> None:
+        failure = None
         try:
             fetch(loading, afresh)
         except InputError as error:
-            loading.error = error
+            failure = error.with_traceback(None)  # its frames may hold a model
         except Exception:
             logging.getLogger(__name__).exception("Loading %s failed", loading.listing.source)
-            loading.error = ModelError(
+            failure = ModelError(
                 f"{loading.listing.title} could not be loaded. The server's log says why."
             )
-        loading.ended.set()
+        with _lock:
+            loading.error = failure
+            loading.ended.set()
 
     threading.Thread(target=work, daemon=True).start()
 
@@ -105,22 +152,23 @@ def _fetch_tokenizer(loading: Loading, afresh: bool) -> None:
 
 def _fetch_model(loading: Loading, afresh: bool) -> None:
     source = loading.listing.source
-    _fetch_tokenizer(loading, afresh)
+    if loading.vocabulary is None:
+        _fetch_tokenizer(loading, afresh)
     with _one_at_a_time:
-        nbytes = estimate_bytes(source)
-    if nbytes > OPTIONS.memory_bytes:
-        raise _too_large(loading.listing.title, nbytes)
+        loading.nbytes = estimate_bytes(source)
+    if loading.nbytes > OPTIONS.memory_bytes:
+        raise _too_large(loading.listing.title, loading.nbytes)
     hub.fetch_weights(source, lambda *now: setattr(loading, "downloaded", now), afresh)
     loading.downloaded = None
     with _one_at_a_time:
-        _make_room(nbytes)
+        _make_room(loading)
         if OPTIONS.device in (None, "cpu"):
             model = load_model(source, OPTIONS.device, loading.vocabulary)
         else:  # Apple's GPU must be used by one thread only
             model = load_model(source, OPTIONS.device, loading.vocabulary, WORKER.call)
-        loading.nbytes = nbytes
-        _release_memory()
-    loading.model = model
+        gc.collect()  # the weights as they were before packing
+        memory.release()
+        loading.model = model
 
 
 def _too_large(title: str, nbytes: int) -> ModelError:
@@ -134,20 +182,40 @@ def _too_large(title: str, nbytes: int) -> ModelError:
     )
 
 
-def _make_room(nbytes: int) -> None:
-    """Drop the least recently used models until `nbytes` more fit in the budget."""
+def _make_room(loading: Loading) -> None:
+    """Unload idle models until this one fits in the budget, or else decline it."""
     with _lock:
-        loaded = [loading for loading in _loadings.values() if loading.nbytes]
-        loaded.sort(key=lambda loading: loading.used)
-        while sum(loading.nbytes for loading in loaded) + nbytes > OPTIONS.memory_bytes:
-            del _loadings[loaded.pop(0).listing.name]
-            MEMO.clear()  # its keys would keep the model alive
-    gc.collect()
+        unwanted = _to_unload(loading)
+        if unwanted is None:
+            raise _no_room(loading)
+        for other in unwanted:
+            del _loadings[other.listing.name]
+            assert other.model
+            MEMO.forget(other.model)
+    if unwanted:
+        del unwanted, other
+        gc.collect()
+        memory.release()
 
 
-def _release_memory() -> None:
-    """Hand the unpacked weights back to the system: glibc would keep them for this thread."""
-    gc.collect()
-    if sys.platform == "linux":
-        with suppress(AttributeError):
-            ctypes.CDLL(None).malloc_trim(0)
+def _to_unload(loading: Loading) -> list[Loading] | None:
+    """The least recently used of the idle models, enough to make room. None if they are too few."""
+    loaded = sorted((other for other in _loadings.values() if other.model), key=lambda x: x.used)
+    idle = [other for other in loaded if loading.may_unload and not other.is_in_use(loading)]
+    over = sum(other.nbytes for other in loaded) + loading.nbytes - OPTIONS.memory_bytes
+    unwanted = []
+    while over > 0 and idle:
+        unwanted.append(idle.pop(0))
+        over -= unwanted[-1].nbytes
+    return None if over > 0 else unwanted
+
+
+def _no_room(loading: Loading) -> NoRoomError:
+    loaded = [other for other in _loadings.values() if other.model]
+    in_use = [other.listing.title for other in loaded if other.is_in_use(loading)]
+    titles = ", ".join(in_use or (other.listing.title for other in loaded))
+    return NoRoomError(
+        f"{loading.listing.title} does not fit in this server's memory beside the models that are "
+        f"in use: {titles}. Choose one of those, or try again when one is free. The server's "
+        "--memory option makes more room."
+    )

@@ -6,6 +6,7 @@ from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
+from weakref import WeakSet
 
 import numpy as np
 from torch import Tensor
@@ -31,6 +32,7 @@ class Memo:
         self.max_bytes, self.bytes = max_bytes, 0
         self._entries: OrderedDict[Hashable, tuple[Any, set[_Block]]] = OrderedDict()
         self._users: Counter[_Block] = Counter()
+        self._forgotten = WeakSet[Model]()
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> Any:
@@ -47,7 +49,7 @@ class Memo:
         blocks = {(id(key), 1_000)}  # the entry's own small objects
         _find_blocks((key, value), blocks)
         with self._lock:
-            if key in self._entries:
+            if key in self._entries or any((id(gone), 0) in blocks for gone in self._forgotten):
                 return
             self._entries[key] = value, blocks
             new_blocks = [block for block in blocks if block not in self._users]
@@ -62,8 +64,9 @@ class Memo:
             return list(self._entries)
 
     def forget(self, model: Model) -> None:
-        """Drop each result that keeps `model` in memory."""
+        """Drop each result that keeps `model` in memory, and keep none that comes later."""
         with self._lock:
+            self._forgotten.add(model)
             for key, (_, blocks) in list(self._entries.items()):
                 if (id(model), 0) in blocks:
                     self._drop(key)

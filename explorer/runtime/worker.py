@@ -15,6 +15,7 @@ import torch
 
 from core.errors import BusyError, InputError
 from core.pauses import listening
+from explorer.runtime import memory
 from explorer.runtime.memo import MEMO, Memo
 from explorer.runtime.schedule import GRACE_SECONDS, AbandonedError, Job, Rank, Turns
 
@@ -22,6 +23,7 @@ T = TypeVar("T")
 MAX_WAITING = 300
 MAX_BATCH = 32
 _LINGER_SECONDS = 0.015
+_LARGE_SECONDS = 1.0  # a job that took this long has probably freed much memory
 _TURN_SECONDS = 0.3  # the longest that one pause lasts, so that long jobs advance under any load
 
 
@@ -137,6 +139,8 @@ class Worker:
             for job, result in zip(batch, results, strict=True):
                 self._turns.charge(job, monotonic())
                 self._finish(job, result, error)
+        if first.spent > _LARGE_SECONDS:
+            memory.release()
 
     def _finish(self, job: Job, result: Any, error: Exception | None) -> None:
         del self._open[job if job.key is None else job.key]

@@ -71,7 +71,7 @@ def _wait(listing: Listing, part: Callable[[library.Loading], T | None]) -> T:
             f"{listing.title} is not on this server yet. It is a download of {size}.",
             controls.button(f"Download {size}", DOWNLOAD(listing.name), "primary"),
         )
-    loading = library.load(listing, retry=bool(requests))
+    loading = library.load(listing, retry=bool(requests), visit=here().visit)
     for request in requests:
         here().complete(request)
     return _follow(loading, part)

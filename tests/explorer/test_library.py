@@ -14,7 +14,9 @@ from core.loading import loader
 from core.network import kernels
 from explorer.options import OPTIONS
 from explorer.runtime import library
+from explorer.runtime.memo import MEMO, MISSING
 from explorer.runtime.worker import WORKER
+from explorer.session.visit import Role, Visit
 from tests.shared import CAT
 from tests.tiny_models import save_tiny
 
@@ -27,18 +29,44 @@ def tiny(tmp_path, monkeypatch):
     return str(tmp_path)
 
 
-def loaded(folder, name="tiny"):
-    loading = library.load(Listing(name, name, True, folder=folder))
+@pytest.fixture
+def room_for_two(tiny, monkeypatch):
+    monkeypatch.setattr(OPTIONS, "memory_bytes", 2 * loader.estimate_bytes(tiny))
+    monkeypatch.setattr(library, "is_watched", lambda: lambda: True)
+    return tiny
+
+
+def loaded(folder, name="tiny", visit=None):
+    loading = library.load(Listing(name, name, True, folder=folder), visit=visit)
     assert loading.ended.wait(300)
     return loading
 
 
 @pytest.mark.slow
-def test_the_least_recently_used_model_makes_room(tiny, monkeypatch):
-    monkeypatch.setattr(OPTIONS, "memory_bytes", 2 * loader.estimate_bytes(tiny))
-    first, second, _, third = [weakref.ref(loaded(tiny, name).model) for name in "abac"]
+def test_the_least_recently_used_model_makes_room_and_takes_only_its_own_results(room_for_two):
+    models = {name: loaded(room_for_two, name).model for name in "aba"}
+    for name, model in models.items():
+        MEMO.put((name, model), name)
+    assert loaded(room_for_two, "c").model
+    MEMO.put("a job that ends late", (models["b"],))
+    assert MEMO.get(("a", models["a"])) == "a" and MEMO.get(("b", models["b"])) is MISSING
+    first, second = map(weakref.ref, models.values())
+    del models, model
     gc.collect()
-    assert first() and third() and second() is None
+    assert first() and second() is None
+
+
+@pytest.mark.slow
+def test_a_model_in_use_stays_and_one_that_does_not_fit_is_declined(room_for_two, monkeypatch):
+    ada, ben, cy, rehearsal = Visit({}), Visit({}), Visit({}), Visit({}, role=Role.REHEARSAL)
+    assert loaded(room_for_two, "a", ada).model and loaded(room_for_two, "b", ben).model
+    assert "in use: a, b." in str(loaded(room_for_two, "c", cy).error)
+    assert loaded(room_for_two, "c", ben).error  # one page of Ben's needs both
+    ben.seq += 1  # a click, after which he needs c alone
+    assert loaded(room_for_two, "c", ben).model and library._loadings.keys() == {"a", "c"}
+    monkeypatch.setattr(library, "IDLE_SECONDS", 0)
+    assert loaded(room_for_two, "b", rehearsal).error
+    assert loaded(room_for_two, "b", cy).model and library._loadings.keys() == {"b", "c"}
 
 
 @pytest.mark.parametrize(
