@@ -1,19 +1,23 @@
 """Who reads whom: the scores, mask and weights of every head for one text."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from core.errors import InputError
-from core.network import forward
+from core.network import forward, prefixes
+from core.network.cache import Cache
 from core.network.forward import Mask
-from core.network.heads import ALL, Array, Heads, Rows
+from core.network.heads import ALL, Array, Heads, Rows, shareable
 from core.network.model import Model, tokenize
 from core.pauses import paced
 from core.text.tokens import Tokens
+
+QUERIES = "queries"  # saved with a cache: the final vectors, then each layer's queries
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,9 +124,41 @@ def attend(model: Model, text: str, mask: Mask | None = None) -> Attention:
     """Run `text` through `model` once, and record its attention.
 
     `mask` replaces the model's own: "causal", "bidirectional", or "zero", which is a causal mask
-    that writes 0 in place of −∞.
+    that writes 0 in place of −∞. Naming any mask makes the pass a whole one. Otherwise, a causal
+    model skips a start that it has read lately.
     """
     tokens = tokenize(model, text)
-    this_pass = forward.Pass(mask, record=True)
-    vectors = forward.run(model, tokens.ids, this_pass)
-    return Attention(tokens, tuple(heads for (heads,) in this_pass.heads), vectors, mask)
+    if mask is not None or not model.causal:
+        this_pass = forward.Pass(mask, record=range(model.anatomy.layers))
+        vectors = forward.run(model, tokens.ids, this_pass)
+        return Attention(tokens, tuple(heads for (heads,) in this_pass.heads), vectors, mask)
+    cache, done = prefixes.resume(model, tokens.ids, QUERIES)
+    start = min(done, len(tokens) - 1)  # only a pass tells each layer's scale and window
+    layers, vectors = record_part(model, cache, range(start, len(tokens)))
+    return Attention(tokens, layers, vectors)
+
+
+@torch.inference_mode()
+def record_part(
+    model: Model, cache: Cache, part: range, this_pass: forward.Pass | None = None
+) -> tuple[tuple[Heads, ...], Tensor]:
+    """Each layer's attention and the final vectors of a whole text, from a pass over `part` of it.
+
+    All other positions must have their QUERIES saved with the `cache`.
+    """
+    this_pass = this_pass or forward.Pass()
+    this_pass.record = range(model.anatomy.layers)
+    (vectors,) = forward.extend(model, [cache.first(part.stop)], len(part), this_pass)
+    rows = vectors, *(heads.queries.transpose(0, 1) for (heads,) in this_pass.heads)
+    if cache.count_saved(QUERIES) == cache.length:
+        rows = cache.saved(QUERIES)
+    elif part.start:
+        pairs = zip(cache.saved(QUERIES), rows, strict=True)
+        rows = tuple(torch.cat([earlier[: part.start], new]) for earlier, new in pairs)
+    cache.save(QUERIES, rows)
+    prefixes.keep(model, cache)
+    layers = zip(this_pass.heads, rows[1:], shareable(cache.slots()[0]), strict=True)
+    return tuple(
+        replace(heads, queries=queries.transpose(0, 1), keys=keys[0])
+        for (heads,), queries, keys in layers
+    ), rows[0]

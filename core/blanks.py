@@ -84,7 +84,7 @@ def fill_blank(model: Model, text: str, start: int, end: int) -> Filled:
     pieces = tokens.covering(start, end)
     if not pieces or (len(pieces) > MAX_PIECES and not typed):
         raise InputError(f"A blank can hide 1 to {MAX_PIECES} tokens. Choose another word.")
-    first_pass = forward.Pass(record=True)
+    first_pass = forward.Pass(record=[0])
     if model.causal:
         if pieces[0] == 0:
             raise InputError(

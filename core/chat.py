@@ -12,15 +12,13 @@ from typing import Any, NamedTuple
 from jinja2 import TemplateError
 
 from core.catalog import CATALOG, Listing
-from core.decoding import Context, advance, read
+from core.decoding import advance, read
 from core.errors import InputError
 from core.loading import hub
-from core.network import forward
-from core.network.heads import array
 from core.network.model import Model
 from core.pauses import pause
 from core.results import short_repr
-from core.sampling import Distribution, Sampler
+from core.sampling import Sampler
 from core.text.tokens import Ids, Vocabulary
 
 Messages = Sequence[Mapping[str, str]]
@@ -164,24 +162,6 @@ def _plain_tokenizer(vocabulary: Vocabulary) -> Any:
     backend = deepcopy(vocabulary.tokenizer.backend_tokenizer)  # the original is shared
     backend.encode_special_tokens = True
     return backend
-
-
-def extend(model: Model, context: Context, tokens: Ids) -> Context:
-    """The model after `context` and then the ids `tokens`. It reads only those."""
-    ids, cache = context.ids + tokens, context.cache
-    if not tokens or len(ids) > context.window:
-        return read(model, ids, context.window)
-    while cache.length < len(ids):
-        # Caches that share a store make one batch, in which each row reads those before it.
-        caches = [cache.grown()]
-        while caches[-1].length < min(len(ids), caches[0].store.capacity):
-            caches.append(caches[-1].grown())
-        this_pass = forward.Pass(caches=caches)
-        vectors = forward.step(model, ids[cache.length : caches[-1].length], this_pass)
-        cache = caches[-1]
-    logits = array(forward.logits(model, vectors[-1:]))[0]
-    newest = tuple(layer[-1] for layer in this_pass.heads)
-    return Context(ids, context.window, Distribution(logits, ids), cache, newest)
 
 
 @short_repr

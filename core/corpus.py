@@ -5,7 +5,7 @@ import random
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from hashlib import sha256
 from pydoc_data.topics import topics
 from unicodedata import normalize
@@ -15,6 +15,7 @@ import torch
 
 from core.errors import InputError
 from core.limits import MAX_ALPHABET, MAX_TRAINING_BYTES, MAX_TRAINING_CHARS, MIN_TRAINING_CHARS
+from core.results import computed_once
 from core.text.labels import visible
 from core.text.tokens import Tokens, check_length
 
@@ -41,7 +42,7 @@ class Corpus:
         )
         return Corpus("".join(map(chr, alphabet)), torch.from_numpy(ids.astype(np.int32)))
 
-    @cached_property
+    @computed_once
     def digest(self) -> str:
         """A short name that two corpora share only if their texts are the same."""
         return sha256(self.alphabet.encode() + self.ids.numpy().tobytes()).hexdigest()[:16]

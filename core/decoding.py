@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Integral
 
 import numpy as np
-from torch import Tensor
 
 from core.errors import InputError
-from core.network import forward
+from core.network import forward, prefixes
 from core.network.cache import Cache
 from core.network.heads import Array, Heads, array
 from core.network.model import Model, tokenize
-from core.results import short_repr
+from core.results import computed_once, short_repr
 from core.sampling import Distribution, Sampler
 from core.text.tokens import Ids, Tokens, Vocabulary
 
@@ -34,24 +32,26 @@ class Context:
         """How many of the first tokens have fallen out of the window."""
         return len(self.ids) - self.cache.length
 
-    @cached_property
+    @computed_once
     def attended(self) -> Array:
         """(layer, key): the newest position's mean weight on each token in the window."""
         return np.stack([layer.weights(None)[:, 0].mean(0) for layer in self.newest])
 
 
-def read(model: Model, ids: Ids, window: int | None = None) -> Context:
-    """Read the last `window` of the token `ids` in one pass, and fill a new cache.
+def read(model: Model, ids: Ids, window: int | None = None, fresh: bool = False) -> Context:
+    """Read the last `window` of the token `ids` in one pass. The default is the whole context.
 
-    With no window, it is the model's whole context.
+    The pass skips a start that the model has read lately, unless it must be `fresh`.
     """
     model.require_causal()
     window = model.vocabulary.context if window is None else window
     if not 1 <= window <= model.vocabulary.context:
         raise InputError(f"The window must be from 1 to {model.vocabulary.context:,} tokens.")
-    this_pass = forward.Pass(caches=[Cache.for_prompt(min(len(ids), window))])
-    vectors = forward.run(model, ids[-window:], this_pass)
-    return _contexts(model, [ids], [window], this_pass, vectors[-1:])[0]
+    if fresh:
+        cache, done = Cache.for_prompt(model.anatomy.layers, tuple(ids[-window:])), 0
+    else:
+        cache, done = prefixes.resume(model, tuple(ids[-window:]))
+    return _contexts(model, [(ids, window, cache)], max(1, cache.length - done))[0]
 
 
 def advance(model: Model, moves: Sequence[tuple[Context, int]]) -> list[Context]:
@@ -61,15 +61,12 @@ def advance(model: Model, moves: Sequence[tuple[Context, int]]) -> list[Context]
     """
     if any(not 0 <= token < model.anatomy.vocabulary for _, token in moves):
         raise InputError(f"{model.title} has no token with that id.")
-    roomy = [(context, token) for context, token in moves if len(context.ids) < context.window]
-    stepped: list[Context] = []
-    if roomy:
-        this_pass = forward.Pass(caches=[context.cache.grown() for context, _ in roomy])
-        vectors = forward.step(model, [token for _, token in roomy], this_pass)
-        ids = [(*context.ids, token) for context, token in roomy]
-        stepped = _contexts(
-            model, ids, [context.window for context, _ in roomy], this_pass, vectors
-        )
+    roomy = [
+        ((*context.ids, token), context.window, context.cache.grown((token,)))
+        for context, token in moves
+        if len(context.ids) < context.window
+    ]
+    stepped = _contexts(model, roomy, 1) if roomy else []
     # Once the window slides, every cached key is stale: it was made with the lost token in view.
     return [
         stepped.pop(0) if len(c.ids) < c.window else read(model, (*c.ids, token), c.window)
@@ -77,15 +74,17 @@ def advance(model: Model, moves: Sequence[tuple[Context, int]]) -> list[Context]
     ]
 
 
-def _contexts(
-    model: Model, ids: list[Ids], windows: list[int], this_pass: forward.Pass, vectors: Tensor
-) -> list[Context]:
-    logits = array(forward.logits(model, vectors))
+def _contexts(model: Model, texts: Sequence[tuple[Ids, int, Cache]], count: int) -> list[Context]:
+    """Run the last `count` tokens of each text, given as (ids, window, cache), in one pass."""
+    this_pass = forward.Pass()
+    vectors = forward.extend(model, [cache for *_, cache in texts], count, this_pass)
+    logits = array(forward.logits(model, vectors[:, -1]))
     contexts = []
-    for row, cache in enumerate(this_pass.caches):
-        prediction = Distribution(logits[row].copy(), ids[row][-windows[row] :])
-        heads = tuple(layer[row] for layer in this_pass.heads)
-        contexts.append(Context(ids[row], windows[row], prediction, cache, heads))
+    for row, (ids, window, cache) in enumerate(texts):
+        prefixes.keep(model, cache)
+        newest = tuple(layer[row] for layer in this_pass.heads)
+        prediction = Distribution(logits[row].copy(), cache.ids)
+        contexts.append(Context(ids, window, prediction, cache, newest))
     return contexts
 
 
@@ -132,10 +131,11 @@ def decode(
     sampler = Sampler(temperature, top_k, top_p, seed, min_p, repetition_penalty)
     if not isinstance(steps, Integral) or steps < 0:
         raise InputError("The number of steps must be a whole number from 0 up.")
-    return _steps(model, read(model, tokenize(model, prompt).ids, window), sampler, steps)
+    return steps_from(model, read(model, tokenize(model, prompt).ids, window), sampler, steps)
 
 
-def _steps(model: Model, context: Context, sampler: Sampler, steps: int) -> Iterator[Step]:
+def steps_from(model: Model, context: Context, sampler: Sampler, steps: int) -> Iterator[Step]:
+    """The steps of `decode`, after a prompt that has been read into a `context`."""
     for step in range(steps):
         draw = context.next.draw(sampler, step)
         yield Step(draw.token_id, draw.probs, context, model.vocabulary)

@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 import torch
 
-from core.decoding import Context, advance, decode, read, spellings
+from core.decoding import Context, advance, read, spellings, steps_from
 from core.errors import InputError
 from core.network import forward
 from core.network.heads import Array, array
@@ -132,10 +132,11 @@ class Filling:
 
 def fill_cache(model: Model, prompt: str, steps: int = 12) -> Filling:
     """Decode up to `steps` tokens greedily after `prompt`, and measure the cache after each."""
-    room = model.vocabulary.context - len(tokenize(model, prompt))
-    contexts = [step.context for step in decode(model, prompt, min(steps, room) + 1)]
+    start = read(model, tokenize(model, prompt).ids, fresh=True)
+    steps = min(steps, start.window - len(start.ids))
+    contexts = [step.context for step in steps_from(model, start, Sampler(), steps + 1)]
     cache = contexts[-1].cache
-    keys = torch.cat([cache.read(layer)[0] for layer in range(model.anatomy.layers)])
+    keys = cache.slots()[0][:, 0]  # (layer, kv head, position, d)
     return Filling(
         model.vocabulary.spell(contexts[-1].ids),
         len(contexts[0].ids),
@@ -160,7 +161,7 @@ class Race:
 def race_cache(model: Model, prompt: str, steps: int = 48) -> Race:
     """Time up to `steps` greedy steps after `prompt`: on the cache, and by reading it all again."""
     tokens = tokenize(model, prompt)
-    context: Context = read(model, tokens.ids)
+    context: Context = read(model, tokens.ids, fresh=True)
     steps = min(
         steps, context.window - len(context.ids), max(6, _TOKENS_REREAD // len(context.ids))
     )

@@ -38,7 +38,7 @@ def find_heads(model: Model, seed: int = 0) -> pd.DataFrame:
     `first` token of all.
     """
     model.require_causal()
-    this_pass = forward.Pass(record=True)
+    this_pass = forward.Pass(record=range(model.anatomy.layers))
     forward.run(model, repeated_pattern(model, seed), this_pass)
     readers = np.arange(PATTERN_TOKENS + 1, 2 * PATTERN_TOKENS + 1)
     twins = readers - PATTERN_TOKENS

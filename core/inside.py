@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
 
+from core.attention import QUERIES, record_part
 from core.errors import InputError
-from core.network import forward
-from core.network.heads import Array, Heads, array
+from core.network import forward, prefixes
+from core.network.heads import Array, Heads, array, shareable
 from core.network.model import Model, tokenize
 from core.predictions import Guesses, guess, rate
 from core.results import short_repr
@@ -27,7 +29,7 @@ class Trace:
     positions: range
     activations: dict[tuple[str, int], Array]  # by (name, layer): a vector for each position
     heads: tuple[Heads, ...]  # one for each layer
-    values: tuple[Array, ...]  # for each layer: (key/value head, position, head size)
+    values: Tensor  # (layer, key/value head, position, head size)
     guesses: Guesses  # a row for each of `positions`
 
     def vector(self, name: str, position: int, layer: int = 0) -> Array:
@@ -66,10 +68,10 @@ class Trace:
         """The three vectors, each (head size,), that one head makes for any position."""
         heads = self.heads[layer]
         shared = heads.shared_head(head)
-        return {
-            "query": array(heads.queries[head, position]),
-            "key": array(heads.keys[shared, position]),
-            "value": self.values[layer][shared, position],
+        return {  # copies, because later passes read the originals
+            "query": array(heads.queries[head, position]).copy(),
+            "key": array(heads.keys[shared, position]).copy(),
+            "value": array(self.values[layer, shared, position]).copy(),
         }
 
     def busiest_units(self, layer: int, count: int) -> Array | None:
@@ -110,10 +112,19 @@ def span_around(position: int, length: int) -> range:
 
 
 def record(model: Model, ids: tuple[int, ...], positions: range) -> Trace:
-    """Run the token `ids` through any causal model, and keep what it computed at `positions`."""
+    """Run the token `ids` through any causal model, and keep what it computed at `positions`.
+
+    Of a text that the model has read lately, only those positions are run again.
+    """
     model.require_causal()
-    this_pass = forward.Pass(record=True, watch=torch.tensor(positions, device=model.device))
-    final = forward.run(model, ids, this_pass)[list(positions)]
+    cache, done = prefixes.resume(model, ids, QUERIES)
+    if positions.stop <= done < len(ids):  # what is new lies further on, so it gets its own pass
+        record_part(model, cache, range(done, len(ids)))
+        done = len(ids)
+    part = range(min(done, positions.start), positions.stop if done == len(ids) else len(ids))
+    this_pass = forward.Pass(watch=torch.tensor(positions, device=model.device) - part.start)
+    heads, vectors = record_part(model, cache, part, this_pass)
+    final = vectors[list(positions)]
     activations = {key: array(vectors) for key, vectors in this_pass.activations.items()}
     logits = forward.logits(model, final)
     activations["final", 0], activations["logits", 0] = array(final), array(logits).copy()
@@ -121,8 +132,8 @@ def record(model: Model, ids: tuple[int, ...], positions: range) -> Trace:
         model.vocabulary.spell(ids),
         positions,
         activations,
-        tuple(heads for (heads,) in this_pass.heads),
-        tuple(map(array, this_pass.values)),
+        heads,
+        shareable(cache.slots()[1][:, 0]),
         rate(logits, [0] * len(positions)),
     )
 
@@ -209,7 +220,7 @@ def at_two_positions(model: Model, token: int, first: int, second: int) -> dict[
     """
     if not all(0 <= at < model.vocabulary.limit for at in (first, second)):
         raise InputError(f"A position must be from 0 to {model.vocabulary.limit - 1:,}.")
-    this_pass = forward.Pass(record=True, watch=torch.tensor([first, second], device=model.device))
+    this_pass = forward.Pass(record=[0], watch=torch.tensor([first, second], device=model.device))
     forward.run(model, [token] * (max(first, second) + 1), this_pass)
     names = [name for name in ("token", "position", "input") if (name, 0) in this_pass.activations]
     keys = this_pass.heads[0][0].keys[:, [first, second]].transpose(0, 1).flatten(1)

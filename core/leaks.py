@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import torch
+from torch import Tensor
 
-from core.attention import Attention, attend
 from core.errors import InputError
 from core.network import forward
 from core.network.forward import Mask
 from core.network.heads import Array, array
-from core.network.model import Model
+from core.network.model import Model, tokenize
 from core.text.spans import nearest
 from core.text.tokens import Tokens
 
@@ -34,15 +34,30 @@ class Leak:
         return f"Leak({swap}: {self.earlier_moved} of {self.position} earlier positions moved)"
 
 
+@dataclass(frozen=True, eq=False)
+class FirstPass:
+    """The model's output for a text, before any token is replaced."""
+
+    tokens: Tokens
+    mask: Mask | None
+    vectors: Tensor  # (position, width)
+
+
+def first_pass(model: Model, text: str, mask: Mask | None = None) -> FirstPass:
+    """Run all of `text`, with no cache. A reused start would not move, whatever the mask did."""
+    tokens = tokenize(model, text)
+    return FirstPass(tokens, mask, forward.run(model, tokens.ids, forward.Pass(mask)))
+
+
 def leak_test(model: Model, text: str, position: int, word: str, mask: Mask | None = None) -> Leak:
     """Run `text` twice, the second time with `word` in place of the token at `position`.
 
     `mask` replaces the model's own, as in `attend`.
     """
-    return leak_from(model, attend(model, text, mask), position, word)
+    return leak_from(model, first_pass(model, text, mask), position, word)
 
 
-def leak_from(model: Model, before: Attention, position: int, word: str) -> Leak:
+def leak_from(model: Model, before: FirstPass, position: int, word: str) -> Leak:
     """The same test, when the first of the two passes is at hand as `before`."""
     tokens = before.tokens
     if not 0 <= position < len(tokens):

@@ -8,18 +8,18 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from core.attention import Attention
 from core.errors import InputError
-from core.network import forward
+from core.network import forward, prefixes
 from core.network.forward import Mask
 from core.network.heads import Array, array
 from core.network.model import Model, tokenize
 from core.pauses import paced
 from core.results import short_repr
-from core.text.tokens import Tokens
+from core.text.tokens import Ids, Tokens
 
 TOP = 8
 _ROWS_AT_ONCE = 128  # all the logits of a long text would take hundreds of megabytes
+_GUESSES = "guesses"  # saved with a cache: the fields of `Guesses`
 
 
 @short_repr
@@ -122,16 +122,14 @@ def predict_all(
     """Score every real next token of `text` from a single pass.
 
     `mask` replaces the model's own: "bidirectional" lets each position read its answer. The
-    (layer, head)s in `off` have their output set to zero, in this pass only.
+    (layer, head)s in `off` have their output set to zero, in this pass only. With neither, the pass
+    skips a start that the model has scored lately.
     """
-    tokens = scorable(model, text)
-    this_pass = forward.Pass(mask, off=frozenset((layer, head) for layer, head in off))
-    return _score(model, tokens, forward.run(model, tokens.ids, this_pass))
-
-
-def predict_from(model: Model, run: Attention) -> Predictions:
-    """The same scores, from a `run` of `attend`, with no new pass."""
-    return _score(model, run.tokens, run.vectors)
+    tokens, heads_off = scorable(model, text), frozenset((layer, head) for layer, head in off)
+    if mask is None and not heads_off:
+        return _predictions(model, tokens, _guess_along(model, (*tokens.ids, 0)))
+    vectors = forward.run(model, tokens.ids, forward.Pass(mask, heads_off))
+    return _predictions(model, tokens, guess(model, vectors, (*tokens.ids[1:], 0)))
 
 
 def log_probability(model: Model, text: str) -> float:
@@ -143,8 +141,7 @@ def log_probability(model: Model, text: str) -> float:
     tokenize(model, text)  # refuses a text that is empty or too long
     ids = model.vocabulary.word(text).ids
     # The last token is only predicted, so even a text that fills the context has room for this.
-    vectors = forward.run(model, (start_id(model), *ids[:-1]))
-    return float(guess(model, vectors, ids).log_probs.sum(dtype=np.float64))
+    return float(_guess_along(model, (start_id(model), *ids)).log_probs.sum(dtype=np.float64))
 
 
 def times_likelier(log_prob: float, other: float) -> tuple[float, int]:
@@ -164,8 +161,21 @@ def start_id(model: Model) -> int:
     raise InputError(f"{model.title} has no start token, so it cannot score a first token.")
 
 
-def _score(model: Model, tokens: Tokens, vectors: Tensor) -> Predictions:
-    found = guess(model, vectors, (*tokens.ids[1:], 0))
+def _guess_along(model: Model, ids: Ids) -> Guesses:
+    """The guesses after each of the token `ids` but the last, with the next one as the target."""
+    cache, done = prefixes.resume(model, ids[:-1], _GUESSES)
+    start = max(0, done - 1)  # the last row that is saved may have had another target
+    (vectors,) = forward.extend(model, [cache], cache.length - start, forward.Pass())
+    parts = list(vars(guess(model, vectors, ids[start + 1 :])).values())
+    if start:
+        pairs = zip(cache.saved(_GUESSES), parts, strict=True)
+        parts = [np.concatenate([array(earlier[:start]), new]) for earlier, new in pairs]
+    cache.save(_GUESSES, tuple(map(torch.tensor, parts)))
+    prefixes.keep(model, cache)
+    return Guesses(*parts)
+
+
+def _predictions(model: Model, tokens: Tokens, found: Guesses) -> Predictions:
     shape = len(tokens), model.anatomy.vocabulary
     return Predictions(
         found.top_ids, found.top_probs, found.ranks[:-1], found.log_probs[:-1], tokens, shape

@@ -1,11 +1,28 @@
-"""How a result prints: in a line or two, however large its arrays are."""
+"""What results have in common: they print in a line or two, and work out some parts on demand."""
 
+from collections.abc import Callable
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 LONGEST_REPR = 200
 _LONGEST_VALUE = 60
 T = TypeVar("T")
+
+
+class computed_once(Generic[T]):
+    """A property that keeps its value. Two threads that ask at once may both compute it.
+
+    It replaces `functools.cached_property`, where on Python 3.11 all instances share one lock.
+    """
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: object, _: type | None = None) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value: T = vars(instance).setdefault(self._compute.__name__, self._compute(instance))
+        return value
 
 
 def short_repr(kind: type[T]) -> type[T]:

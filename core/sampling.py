@@ -1,14 +1,14 @@
 """From logits to a chosen token, by the same steps and in the same order as transformers."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
 
 from core.limits import MAX_SEED, Range
 from core.network.heads import Array, softmax
-from core.results import short_repr
+from core.results import computed_once, short_repr
 from core.text.tokens import Ids
 
 RANGES = {
@@ -53,8 +53,24 @@ class Draw:
 
     token_id: int
     probs: Array  # (vocabulary,): what the token was drawn from
-    kept: Array  # (survivor,): the ids that were not cut, from the likeliest down
-    roll: float | None = None  # where it fell from 0 to 1, with `kept` end to end; None if greedy
+    source: "Distribution"  # the logits that `probs` was made from, after any penalty
+    survivors: int  # how many of the likeliest tokens were not cut
+    spot: float | None = None  # where it fell in its own stretch, from 0 to 1; None if greedy
+
+    @property
+    def kept(self) -> Array:
+        """(survivor,): the ids that were not cut, from the likeliest down."""
+        if self.survivors == 1:
+            return np.array([self.token_id])
+        return self.source.order[: self.survivors]
+
+    @computed_once
+    def roll(self) -> float | None:
+        """Where it fell from 0 to 1, with `kept` end to end. None if it was greedy."""
+        if self.spot is None:
+            return None
+        likelier = self.kept[: np.argmax(self.kept == self.token_id)]
+        return float(self.probs[likelier].sum() + self.probs[self.token_id] * self.spot)
 
     def candidates(self, prediction: "Distribution", count: int) -> list[int]:
         """The ids of the chosen token and its closest rivals, by the model's order.
@@ -76,7 +92,7 @@ class Distribution:
     logits: Array  # (vocabulary,)
     ids: Ids = ()  # the tokens that the model read
 
-    @cached_property
+    @computed_once
     def order(self) -> Array:
         """(vocabulary,): token ids from the likeliest down."""
         order = np.argsort(-self.logits).astype(np.int32)
@@ -84,7 +100,7 @@ class Distribution:
         order[[0, best]] = order[[best, 0]]
         return order
 
-    @cached_property
+    @computed_once
     def probs(self) -> Array:
         """(vocabulary,): the model's own probabilities, at temperature 1 with nothing cut."""
         return softmax(self.logits)
@@ -96,24 +112,33 @@ class Distribution:
     def draw(self, sampler: Sampler, step: int) -> Draw:
         """Choose a token by `sampler`. The same seed, text and `step` give the same token."""
         source = self._penalised(sampler.repetition_penalty)
-        probs = np.zeros(len(self.logits))
         if sampler.temperature == 0:
-            best = int(source.logits.argmax())
+            best, probs = int(source.logits.argmax()), np.zeros(len(self.logits))
             probs[best] = 1
-            return Draw(best, probs, np.array([best]))
+            return Draw(best, probs, source, 1)
 
-        survivors = _survivors(source.logits[source.order].astype(np.float64), sampler)
-        kept = source.order[: len(survivors)]
-        probs[kept] = survivors
+        probs, survivors = source._shaped(sampler)
         # Each token waits for a random time, shorter if it is likelier, and the first one wins.
         # That is an exact sample. Unlike a walk along the cumulative sum, it does not change
         # when the last digits of the probabilities do.
         text = crc32(np.array(self.ids, "<u4").tobytes())
-        speeds = probs[kept] / _waiting_times(sampler.seed, text, step, len(probs))[kept]
+        speeds = probs / _waiting_times(sampler.seed, text, step, len(probs))
         winner = int(speeds.argmax())
         # The winning time says nothing about who won, so it gives a fair spot in its stretch.
-        roll = survivors[:winner].sum() + survivors[winner] * np.exp(-1 / speeds[winner])
-        return Draw(int(kept[winner]), probs, kept, float(roll))
+        return Draw(winner, probs, source, survivors, float(np.exp(-1 / speeds[winner])))
+
+    def _shaped(self, sampler: Sampler) -> tuple[Array, int]:
+        """Every token's probability under the sampler's settings, and how many are not cut."""
+        if not sampler.cuts:
+            return _at_temperature(self.logits, sampler.temperature), len(self.logits)
+        descending = np.sort(self.logits)[::-1]  # far quicker than `order`
+        survivors = _count_survivors(descending, sampler)
+        kept = np.flatnonzero(self.logits >= descending[survivors - 1])
+        if len(kept) > survivors:  # the cut falls inside a tie
+            kept = self.order[:survivors]
+        probs = np.zeros(len(self.logits))
+        probs[kept] = _at_temperature(self.logits[kept], sampler.temperature)
+        return probs, survivors
 
     def _penalised(self, penalty: float) -> "Distribution":
         if penalty == 1:
@@ -123,16 +148,20 @@ class Distribution:
         return Distribution(logits, self.ids)
 
 
-def _survivors(logits: Array, sampler: Sampler) -> Array:
-    """From logits, highest first, to the probabilities of those that no setting cuts."""
+def _at_temperature(logits: Array, temperature: float) -> Array:
+    """The softmax of `logits / temperature`, in float64, which any temperature above 0 fits."""
+    with np.errstate(over="ignore"):
+        return softmax((logits.astype(np.float64) - logits.max()) / temperature)
+
+
+def _count_survivors(logits: Array, sampler: Sampler) -> int:
+    """How many of these `logits`, which come highest first, no setting cuts."""
     if 0 < sampler.top_k < len(logits):  # dividing by the temperature cannot change the order
         logits = logits[logits >= logits[sampler.top_k - 1]]
-    with np.errstate(over="ignore"):
-        probs = softmax((logits - logits[0]) / sampler.temperature)
+    probs = _at_temperature(logits, sampler.temperature)
     if sampler.top_p < 1:
         probs = probs[: np.searchsorted(probs.cumsum(), sampler.top_p) + 1]
-    probs = probs[probs >= sampler.min_p * probs[0]]
-    return np.asarray(probs / probs.sum())
+    return int(np.count_nonzero(probs >= sampler.min_p * probs[0]))
 
 
 @lru_cache(maxsize=16)

@@ -18,11 +18,11 @@ from core.head_jobs import (
     induction_and_others,
     repeated_pattern,
 )
-from core.leaks import counterpart, leak_from
+from core.leaks import counterpart, first_pass, leak_from
 from core.loading import hub
 from core.network.forward import Mask
 from core.network.model import Model
-from core.predictions import predict_all, predict_from, scorable
+from core.predictions import predict_all, scorable
 from core.text.spans import nearest
 from core.text.tokens import Tokens
 from explorer.runtime.jobs import compute
@@ -100,7 +100,8 @@ def show_swap_controls(side: s.Side) -> None:
 def leak_test(side: s.Side, mask: Mask | None = None, state: str = "") -> leak.Tested:
     model = models.model(here[side.model])
     word = here[s.NEW_WORD] if here[s.NEW_WORD].strip() else s.NEW_WORD.default
-    found = compute(leak_from, model, attention_of(side, mask), swap_position(side), word)
+    before = compute(first_pass, model, text, mask)
+    found = compute(leak_from, model, before, swap_position(side), word)
     return leak.Tested(side, f"{model.title} {state}".strip(), found)
 
 
@@ -204,18 +205,18 @@ match here[s.PANEL]:
         effect = here[s.EFFECT] if here[s.EFFECT] in way.effects else way.effects[0]
         show(breaking.choices(here[s.BREAK], effect))
         side, model = way.side, models.model(here[way.side.model])
-        runs = (attention_of(side, mask) for mask in (None, way.mask))  # intact, then broken
+        # Intact, then broken. Naming GPT's own mask makes its pass a whole one.
+        masks: list[Mask | None] = ["causal" if model.causal else None, way.mask]
         if effect == "leak":
             show_swap_controls(side)
             show(leak.result([leak_test(side, way.mask, way.state)]))
         elif effect == "grid":
-            shares = [compute(Attention.future_share, one) for one in runs]
+            shares = [compute(Attention.future_share, attention_of(side, mask)) for mask in masks]
             attention = attention_of(side, way.mask)
             head = head_of(side, attention) if side in sides else (0, 0)
             show(breaking.weights(way, model.title, attention, head, shares))
         else:
-            scorable(model, text)  # refuses a text of one token, which has nothing to guess
-            intact, broken = (compute(predict_from, model, one) for one in runs)
+            intact, broken = (compute(predict_all, model, text, mask) for mask in masks)
             show(breaking.cheating(way, model.title, intact, broken, model.vocabulary.label))
     case "code":
         show(controls.toolbar(forms.control(s.SAMPLE)))

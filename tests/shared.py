@@ -1,6 +1,7 @@
 """What many tests use: real models, plain transformers as the oracle, and texts."""
 
 import json
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
@@ -58,6 +59,18 @@ def plain_pass(name, text, **options):
 def text_of(length, name=GPT2.name):
     """A text that the model reads as exactly `length` tokens."""
     return " the" * (length - 2 * (name in (BERT.name, MODERN)))
+
+
+@contextmanager
+def tokens_run(model):
+    """Yields a list that gets the number of tokens in each pass that `model` makes."""
+    counts = []
+
+    def count(_module, _args, inputs):
+        counts.append(inputs["input_ids"].shape[1])
+
+    with model.body.register_forward_pre_hook(count, with_kwargs=True):
+        yield counts
 
 
 def download_all():

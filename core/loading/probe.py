@@ -1,6 +1,7 @@
 """The check that every model must pass on loading: it gives plain transformers' numbers."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -36,7 +37,7 @@ def plain_probe(network: Any, vocabulary: Vocabulary) -> Probe:
 
 def compare(model: Model, plain: Probe) -> None:
     """Raise an InputError that gives the reason, unless `model` behaves as `plain` did."""
-    this_pass = forward.Pass(record=True)
+    this_pass = forward.Pass(record=range(model.anatomy.layers))
     vectors = forward.run(model, plain.ids, this_pass)
     if not len(this_pass.heads) == len(plain.weights) == model.anatomy.layers:
         raise InputError("not every layer uses attention that transformers lets us record")
@@ -52,10 +53,12 @@ def compare(model: Model, plain: Probe) -> None:
         raise InputError("its numbers here would differ from those of plain transformers")
 
     if model.causal:
-        cache = Cache.for_prompt(len(plain.ids) - 1)
-        forward.run(model, plain.ids[:-1], forward.Pass(caches=[cache]))
-        last = forward.step(model, plain.ids[-1:], forward.Pass(caches=[cache.grown()]))
-        if not _agree(forward.logits(model, last), plain.logits[-1:]):
+        cache = Cache.for_prompt(model.anatomy.layers, plain.ids)
+        parts = [
+            forward.extend(model, [cache.first(stop)], stop - start, forward.Pass())[0]
+            for start, stop in pairwise([0, 2, cache.length - 1, cache.length])
+        ]
+        if not _agree(forward.logits(model, torch.cat(parts)), plain.logits):
             raise InputError(
                 "decoding it one token at a time here would give other numbers than plain "
                 "transformers does"

@@ -4,7 +4,7 @@ The model's code stays in transformers. It calls the attention function register
 reads what to do from the current pass, so a request never has to change the shared model.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
@@ -16,8 +16,8 @@ from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.masking_utils import sdpa_mask
 
 from core.errors import InputError
-from core.network.cache import Cache
-from core.network.heads import Heads, shareable
+from core.network.cache import Cache, Filler
+from core.network.heads import Heads, mask_rule, shareable
 from core.network.model import Model
 from core.pauses import pause
 
@@ -32,11 +32,10 @@ class Pass:
 
     mask: Mask | None = None  # None: the model's own
     off: frozenset[tuple[int, int]] = frozenset()  # (layer, head)s whose output is set to zero
-    record: bool = False  # keep each layer's queries and keys
-    caches: Sequence[Cache] = ()  # one for each sequence of the batch
-    watch: Tensor | None = None  # positions whose every intermediate vector is kept
-    heads: list[list[Heads]] = field(default_factory=list)  # [layer][sequence]
-    values: list[Tensor] = field(default_factory=list)  # [layer]: (kv head, position, d)
+    record: Container[int] = ()  # the layers whose queries and keys are kept
+    watch: Tensor | None = None  # of the positions that run, those whose every vector is kept
+    heads: list[list[Heads]] = field(default_factory=list)  # [recorded layer][sequence]
+    fillers: Sequence[Filler] = ()  # one for each sequence, in a pass that `extend`s caches
     # By (name, layer): one vector for each watched position.
     activations: dict[tuple[str, int], Tensor] = field(default_factory=dict)
     layer: int = -1  # the layer whose attention ran last
@@ -69,15 +68,20 @@ def run_batch(model: Model, texts: Sequence[Sequence[int]]) -> Tensor:
 
 
 @torch.inference_mode()
-def step(model: Model, tokens: Sequence[int], this_pass: Pass) -> Tensor:
-    """Run one new token for each sequence, and return their final vectors, (sequence, width).
+def extend(model: Model, caches: Sequence[Cache], count: int, this_pass: Pass) -> Tensor:
+    """Run the last `count` tokens of each of the `caches`, which read the rest from that cache.
 
-    `tokens[i]` goes into the last slot of `this_pass.caches[i]`, and reads the rest of that cache.
+    It fills their empty slots, and returns the final vectors, (sequence, count, width). A layer
+    that `this_pass` does not record still leaves there the attention of the newest position.
     """
-    positions = [cache.length - 1 for cache in this_pass.caches]
-    input_ids = torch.tensor(tokens, device=model.device)[:, None]  # (sequence, 1)
-    position_ids = torch.tensor(positions, device=model.device)[:, None]
-    return _run(model, this_pass, input_ids=input_ids, position_ids=position_ids)[:, 0]
+    this_pass.fillers = [Filler(cache) for cache in caches]
+    ids = [cache.ids[-count:] for cache in caches]
+    positions = [range(cache.length - count, cache.length) for cache in caches]
+    input_ids, position_ids = torch.tensor([ids, positions], device=model.device)
+    vectors = _run(model, this_pass, input_ids=input_ids, position_ids=position_ids)
+    for filler in this_pass.fillers:
+        filler.finish()
+    return vectors
 
 
 @torch.inference_mode()
@@ -111,8 +115,8 @@ def _attention(
     if any(options.get(name) is not None for name in ("softcap", "s_aux", "position_bias")):
         raise InputError("its attention scores are more than a scaled product of query and key")
     scale = query.shape[-1] ** -0.5 if scaling is None else scaling
-    if this_pass.caches and query.shape[2] == 1:
-        window = options.get("sliding_window", _configured_window(module, this_pass.layer))
+    if this_pass.fillers:
+        window = None if attention_mask is None else int(attention_mask)  # see `_mask`
         mixed = _read_caches(this_pass, query, key, value, scale, window)
     else:
         causal = bool(getattr(module, "is_causal", True))
@@ -122,20 +126,20 @@ def _attention(
         if layer == this_pass.layer:
             mixed[:, head] = 0
     if this_pass.watch is not None:
-        this_pass.values.append(value[0].contiguous())
         watched = mixed[0, :, this_pass.watch]  # (head, watched position, d)
         this_pass.activations["mixed", this_pass.layer] = watched.transpose(0, 1)
     return mixed.transpose(1, 2).contiguous(), None
 
 
-def _configured_window(module: nn.Module, layer: int) -> int | None:
-    """A layer's sliding window, in a family that puts it in the mask and does not pass it on."""
-    config: Any = getattr(module, "config", None)
-    if not hasattr(type(config), "sliding_window"):
-        return None
-    layer_types = getattr(config, "layer_types", None)
-    slides = not layer_types or layer_types[layer] == "sliding_attention"
-    return config.sliding_window if slides else None
+def _mask(local_size: int | None = None, **sizes: Any) -> Tensor | None:
+    """The mask that transformers hands to `_attention`.
+
+    It cannot see the cached positions. So with caches, this holds only a layer's window, if any.
+    """
+    if current_pass.get().fillers:
+        return None if local_size is None else torch.tensor(local_size).view(1, 1, 1, 1)
+    mask: Tensor | None = sdpa_mask(local_size=local_size, **sizes)
+    return mask
 
 
 def _read_sequence(
@@ -155,12 +159,7 @@ def _read_sequence(
     fill = 0.0 if this_pass.mask == "zero" else -torch.inf
     heads = Heads(query[0], key[0], scale, causal, nearby, fill)
 
-    if this_pass.caches:  # decoding needs the attention of the newest position alone
-        keys, _ = this_pass.caches[0].write(this_pass.layer, key, value)
-        last = None if nearby is None else nearby[-1:].clone()
-        newest = Heads(query[0, :, -1:].clone(), keys[0], scale, nearby=last)
-        this_pass.heads.append([newest.shareable()])
-    elif this_pass.record:  # a view would keep the values, and all of the projection, in memory
+    if this_pass.layer in this_pass.record:  # a view would keep all of the projection in memory
         kept = replace(heads, queries=query[0].contiguous(), keys=key[0].contiguous())
         this_pass.heads.append([kept.shareable()])
 
@@ -182,21 +181,27 @@ def _read_sequence(
 def _read_caches(
     this_pass: Pass, query: Tensor, key: Tensor, value: Tensor, scale: float, window: int | None
 ) -> Tensor:
-    """Each sequence's one new token reads its own cache, so their lengths need not agree."""
-    mixed, heads = [], []
-    rows = zip(this_pass.caches, query.split(1), key.split(1), value.split(1), strict=True)
-    for cache, q, k, v in rows:
-        keys, values = cache.write(this_pass.layer, k, v)
-        nearby = None
-        if window and cache.length > window:
-            nearby = torch.arange(cache.length, device=q.device)[None] >= cache.length - window
-        heads.append(Heads(q[0].clone(), keys[0], scale, nearby=nearby).shareable())
+    """Each sequence's newest tokens read its own cache, so their lengths need not agree."""
+    layer, count, mixed, recorded = this_pass.layer, query.shape[2], [], []
+    kept = query if layer in this_pass.record else query[:, :, -1:]
+    kept = shareable(kept.clone(memory_format=torch.contiguous_format))
+    parts = (tensor.split(1) if len(tensor) > 1 else [tensor] for tensor in (query, key, value))
+    for filler, queries, q, k, v in zip(this_pass.fillers, kept.unbind(), *parts, strict=True):
+        keys, values = filler.write(layer, k, v)
+        recorded.append(Heads(queries, shareable(keys[0]), scale, causal=True, window=window))
+        length, allowed = keys.shape[2], None
+        if 1 < count < length or length > (window or length):  # fused attention lacks this mask
+            rule = mask_rule(length, True, slice(-count, None), window)
+            allowed = torch.from_numpy(rule).to(q.device)
+        whole = allowed is None and count > 1
         mixed.append(
-            scaled_dot_product_attention(q, keys, values, nearby, scale=scale, enable_gqa=True)
+            scaled_dot_product_attention(
+                q, keys, values, allowed, is_causal=whole, scale=scale, enable_gqa=True
+            )
         )
-    this_pass.heads.append(heads)
-    return torch.cat(mixed)
+    this_pass.heads.append(recorded)
+    return torch.cat(mixed) if len(mixed) > 1 else mixed[0]
 
 
 AttentionInterface.register(ATTENTION, _attention)
-AttentionMaskInterface.register(ATTENTION, sdpa_mask)
+AttentionMaskInterface.register(ATTENTION, _mask)

@@ -22,13 +22,16 @@ def softmax(scores: Array) -> Array:
     return weights
 
 
-def mask_rule(size: int, causal: bool, rows: Rows = ALL) -> Array:
+def mask_rule(size: int, causal: bool, rows: Rows = ALL, window: int | None = None) -> Array:
     """The mask for `size` tokens, (query, key): true where a query may read a key.
 
     A `causal` mask allows no later key; otherwise all are allowed. `rows` picks the queries.
+    With a `window`, a query reads back over only that many positions, its own included.
     """
-    positions = np.arange(size)
-    return (positions <= positions[rows, None]) | (not causal)
+    keys = np.arange(size)
+    queries = keys[rows, None]
+    rule = (keys <= queries) | (not causal)
+    return rule if window is None else rule & (keys > queries - window)
 
 
 def array(tensor: Tensor) -> Array:
@@ -57,8 +60,9 @@ class Heads:
     keys: Tensor  # (key/value head, key, d)
     scale: float  # what each product of query and key is multiplied by
     causal: bool = False
-    nearby: Tensor | None = None  # (query, key): what may be read, in a layer with a window
+    nearby: Tensor | None = None  # (query, key): what transformers lets a query read, if not all
     fill: float = -np.inf  # what the mask writes over the other scores
+    window: int | None = None  # as in `mask_rule`; it takes the place of `nearby` with a cache
 
     def __len__(self) -> int:
         return len(self.queries)
@@ -77,7 +81,7 @@ class Heads:
         """The mask, (query, key): true where the query may read the key."""
         queries, keys = self.queries.shape[1], self.keys.shape[1]
         positions = np.arange(keys - queries, keys)[rows].tolist()  # the queries are the newest
-        rule = mask_rule(keys, self.causal, positions)
+        rule = mask_rule(keys, self.causal, positions, self.window)
         return rule if self.nearby is None else rule & array(self.nearby[rows])
 
     def slabs(self) -> list[slice]:

@@ -15,7 +15,7 @@ from core.leaks import Leak
 from core.network.model import Model
 from core.parallel_checks import PrefixCheck
 from core.predictions import Predictions
-from core.sampling import Draw
+from core.sampling import Distribution, Draw
 from core.training import Run
 from explorer.figures.bars import Bars, position_bars, probability_bars
 from explorer.figures.cache import cache_slots
@@ -61,8 +61,9 @@ def predictions(scored: Predictions) -> go.Figure:
 
 def step(taken: Step) -> go.Figure:
     prediction, vocabulary = taken.context.next, taken.vocabulary
-    kept = np.argsort(-taken.probs)[: np.count_nonzero(taken.probs)]
-    ids = Draw(taken.token_id, taken.probs, kept).candidates(prediction, _CANDIDATES)
+    kept = np.flatnonzero(taken.probs)
+    draw = Draw(taken.token_id, taken.probs, Distribution(taken.probs), len(kept))
+    ids = draw.candidates(prediction, _CANDIDATES)
     colours = ["chosen" if id == taken.token_id else "gpt-soft" for id in ids]
     after = [chance(taken.probs[id], len(kept)) if id in kept else "" for id in ids]
     drawn = probability_bars(

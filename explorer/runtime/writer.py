@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from core.branches import MAX_STEPS, Entry, Move, Path, ids_of
-from core.chat import extend
 from core.decoding import Context, advance, read
+from core.network import prefixes
 from core.network.model import Model
 from core.sampling import Draw, Sampler
 from core.text.tokens import Ids
@@ -14,7 +14,6 @@ from explorer.runtime.schedule import Job, Rank
 from explorer.runtime.worker import WORKER
 from explorer.session.run import waiting
 
-_WORTH_STEPPING = 3  # further than this from a cached context, one pass is quicker
 _LOOK_AHEAD_SECONDS = 3.0
 # Apart from the shared memo, where a busy class's caches would push these small entries out.
 _LOG = Memo(50 * 10**6)
@@ -46,19 +45,8 @@ class Writer:
     window: int
 
     def context(self, written: Ids) -> Context:
-        """The model after the prompt and `written`, from the longest start that is still cached."""
-        known = len(written)
-        while known and MEMO.get((self, written[:known])) is MISSING:
-            known -= 1
-        if len(written) - known > _WORTH_STEPPING:
-            known = len(written)
-        ids = self.prompt + written[:known]
-        cost = jobs.cost_of(len(ids))
-        first = Job(read, (self.model, ids, self.window), cost, (self, written[:known]))
-        context: Context = jobs.fetch(first)
-        for length in range(known + 1, len(written) + 1):
-            context = jobs.fetch(self._step(context, written[:length]))
-        return context
+        """The model after the prompt and `written`."""
+        return after_reading(self.model, self.prompt + written, self.window)
 
     def writing(self, path: Path, sampler: Sampler) -> Writing:
         """Where things stand after `path`, with the token that `sampler` would add."""
@@ -111,38 +99,28 @@ class Writer:
 
     def look_ahead(self, written: Ids) -> bool:
         """Start on the step to `written` if nobody is waiting. True if it is soon there."""
-        if MEMO.get((self, written)) is not MISSING:
+        job = _reading(self.model, self.prompt + written, self.window)
+        if MEMO.get(job.key) is not MISSING:
             return True
         if WORKER.backlog:
             return False
-        job = self._step(self.context(written[:-1]), written)
         quick, job.rank = job.cost <= jobs.cost_of(jobs.QUICK_TOKENS), Rank.AHEAD
         return WORKER.submit(job, _LOOK_AHEAD_SECONDS).done.wait(0.15 * quick)
 
-    def _step(self, context: Context, written: Ids) -> Job:
-        cost = jobs.cost_of(self.window if len(context.ids) >= self.window else 1)
-        return Job(advance, (self.model,), cost, (self, written), item=(context, written[-1]))
 
-
-def after_reading(model: Model, ids: Ids) -> Context:
-    """The model after `ids`, which fit its context, carrying on from their longest cached start."""
-
-    def key(length: int) -> tuple[object, ...]:
-        return after_reading, model, ids[:length]
-
-    # A token costs about three times as much to add to a cache as to read in one long pass.
-    most_new = max(len(ids) // 3, jobs.QUICK_TOKENS)
-    for known in range(len(ids), max(len(ids) - most_new - 1, 0), -1):
-        context: Context = MEMO.get(key(known))
-        if context is not MISSING:
-            break
-    else:
-        known = 0
-    new, cost = ids[known:], jobs.cost_of(len(ids) - known)
-    if not known:
-        context = jobs.fetch(Job(read, (model, ids), cost, key(len(ids))))
-    elif len(new) == 1:
-        context = jobs.fetch(Job(advance, (model,), cost, key(len(ids)), item=(context, new[0])))
-    elif new:
-        context = jobs.fetch(Job(extend, (model, context, new), cost, key(len(ids))))
+def after_reading(model: Model, ids: Ids, window: int | None = None) -> Context:
+    """The model after the last `window` of the token `ids`, as in `core.decoding.read`."""
+    window = window or model.vocabulary.context
+    context: Context = MEMO.get((read, model, ids, window))
+    if context is MISSING:
+        context = jobs.fetch(_reading(model, ids, window))
     return context
+
+
+def _reading(model: Model, ids: Ids, window: int) -> Job:
+    """The job that reads `ids`. If it is one step on from a kept context, it can join a batch."""
+    key, before = (read, model, ids, window), MEMO.get((read, model, ids[:-1], window))
+    if before is not MISSING and len(ids) <= window:
+        return Job(advance, (model,), jobs.cost_of(1), key, item=(before, ids[-1]))
+    cost = jobs.cost_of(prefixes.unread(model, ids[-window:]))
+    return Job(read, (model, ids, window), cost, key)

@@ -68,7 +68,7 @@ def test_a_trace_holds_the_model_s_real_vectors(name):
             traced.vector("input", 7, layer), expected.hidden_states[layer][0, 7], atol=1e-3
         )
     heads = traced.heads[1]
-    mixed = heads.weights(4)[7] @ traced.values[1][heads.shared_head(4)]
+    mixed = heads.weights(4)[7] @ traced.values[1, heads.shared_head(4)].numpy()
     np.testing.assert_allclose(traced.vector("mixed", 7, 1)[4], mixed, atol=1e-4)
     assert len(traced.vector("hidden", 7, 1)) == model.anatomy.inner_width
 

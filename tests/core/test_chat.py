@@ -6,7 +6,6 @@ import core
 from core import chat
 from core.catalog import CATALOG, CHAT, Listing
 from core.chat import Turn
-from core.decoding import read
 from core.loading import hub
 from core.sampling import Sampler
 from tests import shared
@@ -60,19 +59,6 @@ def test_a_reply_keeps_its_tokens(any_chat):
     letters = (*(tokenizer.encode(letter)[0] for letter in "Paris"), tokenizer.eos_token_id)
     first = chat.prompt_ids(model, [Turn("Hi")]) + letters
     assert chat.prompt_ids(model, [Turn("Hi", letters), Turn("So?")])[: len(first)] == first
-
-
-@pytest.mark.parametrize("new", [1, 5, 48, 120])
-def test_a_continued_cache_equals_one_pass(any_chat, new):
-    model, network, _ = any_chat
-    ids = tuple(np.random.default_rng(new).integers(4, 260, 30 + new).tolist())
-    start = read(model, ids[:30])
-    expected = network(torch.tensor([ids])).logits[0, -1].softmax(-1)
-    chat.extend(model, start, (7, 8))  # a branch from the same point must not disturb it
-    for _ in range(2):
-        found = chat.extend(model, start, ids[30:])
-        np.testing.assert_allclose(found.next.probs, expected, atol=1e-4)
-    assert found.ids == ids and found.cache.length == len(ids)
 
 
 def test_answers_are_those_of_generate(any_chat):

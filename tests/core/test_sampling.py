@@ -39,7 +39,7 @@ def test_equals_transformers_own_processors(seed, temperature, top_k, top_p, min
         Sampler(temperature, top_k, top_p, seed, min_p, penalty), 0
     )
     np.testing.assert_allclose(draw.probs, scores[0].softmax(-1), atol=1e-9)
-    assert len(draw.kept) == scores.isfinite().sum()
+    assert set(draw.kept) == set(np.flatnonzero(scores[0].isfinite()))
     assert draw.probs[draw.token_id] > 0
     assert penalty != 1 or draw.probs.argmax() == logits.argmax()
 
@@ -70,6 +70,12 @@ def test_each_text_has_its_own_luck_which_rounding_does_not_change():
 )
 def test_extremes_that_amount_to_greedy(sampler):
     assert Distribution(np.float32([1, 3, 2])).draw(sampler, 0).probs.tolist() == [0, 1, 0]
+
+
+def test_a_cut_inside_a_tie_keeps_the_tokens_that_it_names():
+    draw = Distribution(np.float32([2, 2, 3, 2])).draw(Sampler(1.0, top_p=0.6), 0)
+    assert draw.kept[0] == 2 and len(draw.kept) == 2
+    assert draw.probs[draw.kept].sum() == pytest.approx(1)
 
 
 def test_a_huge_temperature_is_even():

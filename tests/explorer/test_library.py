@@ -122,5 +122,5 @@ def test_only_the_worker_touches_a_device_such_as_apple_s(tiny, monkeypatch):
     assert second.cache.nbytes > first.cache.nbytes
     assert threads == {WORKER.call(threading.current_thread)}
 
-    second.cache.read(0)  # the cache does stay on the device, and the stand-in notices
+    second.cache.slots()  # the cache does stay on the device, and the stand-in notices
     assert threading.current_thread() in threads

@@ -8,8 +8,7 @@ import pytest
 
 import core
 from core.catalog import CATALOG
-from core.leaks import leak_from
-from core.predictions import predict_from
+from core.leaks import leak_test
 from explorer.ui.words import chance, named, percent, signed
 from explorer.views.mask import breaking, leak, sentences
 from explorer.views.mask import settings as s
@@ -72,7 +71,7 @@ def test_the_experiments(name):
     for text, way in zip(texts(rng, 2), ways * 2, strict=False):
         runs = core.attend(model, text), core.attend(model, text, way.mask)
         for run in runs:
-            found = leak_from(model, run, rng.randrange(1, len(run.tokens)), "box")
+            found = leak_test(model, text, rng.randrange(1, len(run.tokens)), "box", run.mask)
             verdict = said(leak.result([leak.Tested(way.side, name, found)]))
             moved = np.count_nonzero(found.moved[: found.position])
             assert ("Nothing leaks" in verdict) == ("exactly 0" in verdict) == (moved == 0)
@@ -81,7 +80,7 @@ def test_the_experiments(name):
         verdict = said(breaking.weights(way, name, runs[1], (0, 0), shares))
         assert f"Now they get {percent(shares[1]) if model.causal else 'none'}." in verdict
         if model.causal:
-            intact, broken = (predict_from(model, run) for run in runs)
+            intact, broken = (core.predict_all(model, text, run.mask) for run in runs)
             verdict = said(breaking.cheating(way, name, intact, broken, model.vocabulary.label))
             assert f"from {intact.loss:.2f} to {broken.loss:.2f}" in verdict
             assert ("loss falls" in verdict) == (broken.loss < intact.loss)
