@@ -93,7 +93,8 @@ match here[s.PANEL]:
         show(forms.sentence(s.TEXT))
         blank_a_word()
     case "ledger":
-        show(ledger.ledgers(models.bert(), models.gpt()))
+        show(controls.toolbar(forms.control(s.PART)))
+        show(ledger.ledgers(models.bert(), models.gpt(), s.PART.options[here[s.PART]]))
     case "scaling":
         show(scaling.scaling(growth(models.model(GPT2))))
     case "code":

@@ -5,7 +5,7 @@ from time import monotonic
 
 from markupsafe import Markup
 
-from core.chat import Answer, Turn, answers, plain_ids, prompt_ids
+from core.chat import Answer, Turn, answers
 from core.errors import InputError
 from core.network.model import Model
 from core.sampling import Sampler
@@ -84,26 +84,14 @@ def conversation() -> Markup:
     return join(talk.screen(bubbles, box, join(system, beside)), finding)
 
 
-def asked(model: Model, question: str) -> tuple[int, ...]:
-    if not question.strip():
-        raise InputError("Type a question to begin.")
-    return prompt_ids(model, [Turn(question)])
-
-
 def both_ways(model: Model) -> list[Answer]:
     """Its answers to the question as bare text, and in the chat model's template."""
-    tuned, question = models.model(listing), here[s.QUESTION]
-    templated, bare = asked(tuned, question), plain_ids(tuned.vocabulary, question, add_start=True)
-    asks = (bare, Sampler()), (templated, Sampler())
+    asks = experiments.bare_and_templated(models.model(listing), here[s.QUESTION])
     return compute(answers, model, asks, experiments.STEPS, slow=True)
 
 
 def rolled(model: Model) -> list[Answer]:
-    prompt, warm = (
-        asked(model, here[s.INVENTED]),
-        replace(sampler, temperature=experiments.TEMPERATURE),
-    )
-    asks = tuple((prompt, warm.reseeded(n)) for n in range(experiments.ROLLS))
+    asks = experiments.rerolled(model, here[s.INVENTED], here[s.SEED])
     return compute(answers, model, asks, experiments.STEPS, slow=True)
 
 

@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from core.branches import MAX_STEPS, Move, Path, ids_of
 from core.causes import probability_without
-from core.inside import Trace, logit_lens, record, span_around
+from core.inside import Lens, Trace, logit_lens, record, span_around
 from core.sampling import Draw, Sampler
 from explorer.runtime.jobs import QUICK_TOKENS, compute
 from explorer.session import run
@@ -20,7 +20,9 @@ from explorer.views.steps import coming, plainly
 
 here = run.here()
 begun = bool(here[s.STEPS] or here.requests(s.STEP))
-show(forms.sentence(s.TEXT, sentences.transport(begun), forms.control(s.TEMPERATURE)))
+closed = here[s.CLOSED]
+slider = None if closed and not here[s.TEMPERATURE] else forms.control(s.TEMPERATURE)
+show(forms.sentence(s.TEXT, sentences.transport(begun), slider))
 
 text, model = here[s.TEXT], models.gpt()
 prompt = model.vocabulary.tokenize(text)
@@ -50,8 +52,9 @@ for request in here.requests(s.STEP, s.BACK):
     path = steps()
     if request.command is s.BACK:
         path = path[:-1]
-    elif drawn := next_token(path, here[s.TEMPERATURE]):
-        path += (Move(drawn.token_id),)
+    for _ in range(request.argument if request.command is s.STEP else 0):
+        if drawn := next_token(path, here[s.TEMPERATURE]):
+            path += (Move(drawn.token_id),)
     here.complete(request, s.STEPS.to(path))
 
 path = steps()
@@ -62,7 +65,6 @@ telling_layer, telling_head = traced.telling_head()
 layer = here.index(s.LAYER, model.anatomy.layers, telling_layer)
 head = here.index(s.HEAD, model.anatomy.heads, telling_head)
 focus = Focus(model, traced, at, layer, head)
-lens = compute(logit_lens, model, traced, range(at, at + 1))
 draw = next_token(path, here[s.TEMPERATURE])
 
 
@@ -81,7 +83,7 @@ def without_what_it_reads() -> sentences.Deleted | None:
     return sentences.Deleted(read, float(prob))
 
 
-def likely_next() -> frames.Frames:
+def likely_next(lens: Lens, deleted: sentences.Deleted | None) -> frames.Frames:
     for near in focus.neighbours():
         card = picture.layer(near, lens, links(near, text, path, here[s.TEMPERATURE]))
         yield s.LAYER.to(near.layer) | s.HEAD.to(near.head), card
@@ -93,9 +95,15 @@ def likely_next() -> frames.Frames:
 
 
 onward = links(focus, text, path, here[s.TEMPERATURE])
-show(picture.whole_model(focus, lens, draw, onward, stepped=bool(path)), in_the_box(draw))
-deleted = without_what_it_reads()
-show(sentences.finding(focus, draw, deleted))
-by_rule = (layer, head) == (telling_layer, telling_head)
-show(sentences.footnote(focus, by_rule, draw is None, why=onward["why"][1]), token_hints(prompt))
-frames.offer(likely_next)
+if closed:
+    show(picture.closed_model(focus, draw, onward), in_the_box(draw))
+    show(sentences.guess(focus, draw))
+    show(sentences.ending(focus, draw is None), token_hints(prompt))
+else:
+    lens = compute(logit_lens, model, traced, range(at, at + 1))
+    show(picture.whole_model(focus, lens, draw, onward, stepped=bool(path)), in_the_box(draw))
+    deleted = without_what_it_reads()
+    show(sentences.finding(focus, draw, deleted))
+    by_rule, why = (layer, head) == (telling_layer, telling_head), onward["why"][1]
+    show(sentences.footnote(focus, by_rule, draw is None, why), token_hints(prompt))
+    frames.offer(lambda: likely_next(lens, deleted))

@@ -1,6 +1,7 @@
 """A lesson and its stops, as data. docs/lesson-files.md explains each field."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -67,6 +68,11 @@ class Lesson:
         """Where Next (1) or Back (-1) leads. They skip the optional stops."""
         onward = self.route[self.route.index(stop) :: offset][1:]
         return next((other for other in onward if not other.optional), None)
+
+
+def as_address(table: Mapping[str, Any]) -> dict[str, str]:
+    """A table from a lesson file, as a link would give it."""
+    return {name: str(int(x) if isinstance(x, bool) else x) for name, x in table.items()}
 
 
 def recap_of(name: str, stops: tuple[Stop, ...]) -> tuple[Stop, ...]:

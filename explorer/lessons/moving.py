@@ -1,11 +1,8 @@
 """A student's way through a lesson: going to a stop, answering it, and leaving."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from explorer.lessons import catalog
 from explorer.lessons.catalog import LESSONS
-from explorer.lessons.lesson import Stop
+from explorer.lessons.lesson import Stop, as_address
 from explorer.lessons.reading import RESTART, SHOWN
 from explorer.lessons.saved import own_progress, progress_of
 from explorer.lessons.settings import ANSWER, BOOKMARKED, LEAVE, SAVED, STOP
@@ -121,11 +118,6 @@ def shows_the_answer(here: Here, stop: Stop) -> bool:
     now = {name: s.write(here[s]) for name in stop.after if (s := declared.get(name))}
     changes = {n: raw for n, raw in as_address(stop.after).items() if before.get(n) != raw}
     return stop.veil or bool(changes and changes.items() <= now.items())
-
-
-def as_address(table: Mapping[str, Any]) -> Address:
-    """A table from a lesson file, as a link would give it."""
-    return {name: str(int(x) if isinstance(x, bool) else x) for name, x in table.items()}
 
 
 def _settings(here: Here, stop: Stop) -> Address:

@@ -5,9 +5,8 @@ from importlib import import_module
 
 from core.catalog import Listing
 from explorer.lessons import settings as lesson_settings
-from explorer.lessons.lesson import Lesson, Stop
+from explorer.lessons.lesson import Lesson, Stop, as_address
 from explorer.lessons.measures import MEASURES
-from explorer.lessons.moving import as_address
 from explorer.lessons.reading import mistake
 from explorer.session.action import Action
 from explorer.session.declared import Declared

@@ -31,6 +31,7 @@ GLOSSARY = {
     "value": "The vector that a token hands over to the tokens that pay attention to it.",
     "score": "How well one token's query matches another token's key. Higher is a better match.",
     "weight": "The share of its attention that one token gives to another. The shares add to 100%.",
+    "induction head": "A head that finds what came next last time, so that the model can copy it.",
     "mask": "The rule that says which tokens each token is allowed to read.",
     "causal": "Each token may read itself and the tokens before it, but none after it.",
     "bidirectional": "Each token may read the tokens on both sides of it.",
@@ -54,6 +55,7 @@ GLOSSARY = {
     "hallucination": "An answer that reads like a fact, but that the model has made up.",
     # Training
     "training": "Showing the model real text, and nudging its parameters to guess it better.",
+    "target": "The right answer for one guess: the token that really came next.",
     "surprise": "How unlikely the model found the real token. The field calls it cross-entropy.",
     "loss": "How surprised the model was by the real text, on average. Lower is better.",
     "perplexity": "The model was as unsure as if it had to choose evenly among this many tokens.",

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from core.network.anatomy import SYMBOL_MEANINGS, Anatomy
+from core.network.anatomy import SYMBOL_MEANINGS, Anatomy, Entry
 from core.network.model import Model
 from explorer.runtime.memo import remembered
 from explorer.ui.markup import columns, h, heading, join, picture, table
@@ -10,7 +10,8 @@ from explorer.ui.words import caption, percent, say, verdict
 
 
 @remembered
-def ledgers(bert: Model, gpt: Model) -> Markup:
+def ledgers(bert: Model, gpt: Model, part: str = "") -> Markup:
+    """The row of this `part` is marked or, in a ledger that has none, the largest."""
     entries = [*bert.anatomy.ledger, *gpt.anatomy.ledger]
     longest = max(entry.counted for entry in entries)
     parts = {entry.part for entry in entries if entry.tensors}
@@ -18,10 +19,9 @@ def ledgers(bert: Model, gpt: Model) -> Markup:
     sums = "The formulas add up to the last [[parameter]], and none of them belongs to the mask."
     if missed:
         sums = "The formulas miss the count of {missed}."
-    finding = verdict(_largest(bert), _largest(gpt), say(sums, missed=" and ".join(missed)))
-    return join(
-        picture(columns(_ledger(bert, parts, longest), _ledger(gpt, parts, longest))), finding
-    )
+    sizes = _marked_size(bert, part), _marked_size(gpt, part)
+    halves = (_ledger(model, parts, longest, part) for model in (bert, gpt))
+    return join(picture(columns(*halves)), verdict(*sizes, say(sums, missed=" and ".join(missed))))
 
 
 def _predicted(anatomy: Anatomy) -> int:
@@ -32,24 +32,35 @@ def _name(anatomy: Anatomy, part: str) -> str:
     return anatomy.norm if part == "LayerNorm" else part
 
 
-def _largest(model: Model) -> Markup:
+def _marked(anatomy: Anatomy, part: str) -> Entry:
+    return max(anatomy.ledger, key=lambda entry: (entry.part == part, entry.counted))
+
+
+def _marked_size(model: Model, part: str) -> Markup:
     anatomy = model.anatomy
-    entry = max(anatomy.ledger, key=lambda entry: entry.counted)
+    entry = _marked(anatomy, part)
     return say(
-        "The largest part of {model} is **{part}**, at {share}.",
+        "{model} has **{counted:,}** in its {part}."
+        if entry.part == part
+        else "The largest part of {model} is **{part}**, at {share}.",
         model=model.title,
+        counted=entry.counted,
         part=_name(anatomy, entry.part).lower(),
         share=percent(entry.counted / anatomy.parameters),
     )
 
 
-def _ledger(model: Model, parts: set[str], longest: int) -> Markup:
+def _ledger(model: Model, parts: set[str], longest: int, part: str) -> Markup:
     """A row for each of these `parts`. `longest` is the count that fills a bar."""
     anatomy, family = model.anatomy, "gpt" if model.causal else "bert"
     entries = [entry for entry in anatomy.ledger if entry.part in parts]
+    marked = _marked(anatomy, part).part
     rows: list[list[object]] = [
         [
-            [_name(anatomy, e.part), h("span.bar", style=f"--share:{e.counted / longest:.3f}")],
+            [
+                h("b" if e.part == marked else "span", _name(anatomy, e.part)),
+                h("span.bar", style=f"--share:{e.counted / longest:.3f}"),
+            ],
             h("code", e.formula),
             f"{e.predicted:,}",
             f"{e.counted:,}",

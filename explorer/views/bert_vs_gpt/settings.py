@@ -1,7 +1,7 @@
 """The settings of the page that compares BERT with GPT."""
 
 from explorer.session.declared import Address
-from explorer.session.settings import Example, Position, Sentence, Text
+from explorer.session.settings import Choice, Example, Position, Sentence, Text
 from explorer.ui.settings import tabs
 
 PANEL = tabs(
@@ -11,6 +11,15 @@ PANEL = tabs(
     scaling="From GPT-2 to GPT-3",
 )
 BLANK = Position("blank", None, "The word to blank")
+
+_PARTS = {"embeddings": "Token embeddings", "attention": "Attention", "feed": "Feed-forward"}
+PART = Choice(
+    "part",
+    "largest",
+    "The part to mark",
+    options={"largest": "The largest part"} | _PARTS,
+    used_if=(PANEL, ["ledger"]),
+)
 
 BANK = Example(
     "The bank",

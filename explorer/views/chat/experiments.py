@@ -5,8 +5,11 @@ from itertools import takewhile
 
 from markupsafe import Markup
 
-from core.chat import Answer
+from core.chat import Answer, Turn, plain_ids, prompt_ids
+from core.errors import InputError
 from core.network.model import Model
+from core.sampling import Sampler
+from core.text.tokens import Ids
 from explorer.ui.markup import h, join, picture
 from explorer.ui.words import caption, count, hint, say, verdict
 from explorer.views.chat.text import role, running
@@ -15,6 +18,25 @@ STEPS = 32  # the longest answer
 ROLLS = 4
 TEMPERATURE = 0.7
 _DARKEST_DOUBT = 0.9
+Asks = tuple[tuple[Ids, Sampler], ...]  # each a prompt, and how to continue it
+
+
+def bare_and_templated(tuned: Model, question: str) -> Asks:
+    """The question as bare text, and in the template of the `tuned` model."""
+    templated, bare = _asked(tuned, question), plain_ids(tuned.vocabulary, question, add_start=True)
+    return (bare, Sampler()), (templated, Sampler())
+
+
+def rerolled(model: Model, question: str, seed: int) -> Asks:
+    """The question in its template, once for each roll."""
+    prompt, warm = _asked(model, question), Sampler(TEMPERATURE, seed=seed)
+    return tuple((prompt, warm.reseeded(n)) for n in range(ROLLS))
+
+
+def _asked(model: Model, question: str) -> Ids:
+    if not question.strip():
+        raise InputError("Type a question to begin.")
+    return prompt_ids(model, [Turn(question)])
 
 
 def _cell(model: Model, answer: Answer) -> Markup:

@@ -35,12 +35,12 @@ def dice(
         survivors=len(draw.kept),
     )
     greedy = draw.roll is None
+    kept = f" ({len(draw.kept):,} left)" if len(draw.kept) < len(draw.probs) else ""
+    rule = "the top one takes all" if greedy else ", ".join(settings) + kept
     headings = (
         _step(1, "The model scores", term("logits")),
         _step(2, "As probabilities", term("softmax")),
-        _step(
-            3, "With your settings", ", ".join(["the top one takes all"] if greedy else settings)
-        ),
+        _step(3, "With your settings", rule),
     )
     buttons = [
         h("button", action=force(token), aria_label=f"Force {word}", title="Click to write this")

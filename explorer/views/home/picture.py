@@ -13,7 +13,7 @@ from explorer.ui.markup import h, picture
 from explorer.ui.words import as_word, say
 from explorer.views.flow import ends, lanes
 from explorer.views.flow.focus import Focus
-from explorer.views.home.settings import AT, HEAD, LAYER
+from explorer.views.home.settings import AT, CLOSED, HEAD, LAYER
 
 Links = Mapping[str, tuple[str, Action]]  # for each stage, its page and how to set that up
 _TITLES = {
@@ -42,6 +42,27 @@ def whole_model(focus: Focus, lens: Lens, draw: Draw | None, links: Links, stepp
         loop(focus, draw),
         newest if stepped else None,
         data_key=len(tokens),  # a new token starts the animation
+    )
+    return picture(flow)
+
+
+def closed_model(focus: Focus, draw: Draw | None, links: Links) -> Markup:
+    """The same picture with a lid on its layers: only what goes in, and what comes out."""
+    lid = h(
+        "div.layer.lid",
+        h("h2", h("b", focus.model.title)),
+        h("p", "reads the tokens, and guesses the next one"),
+        controls.button("Look inside", CLOSED.reset()),
+    )
+    start = lanes.words(focus, AT), lanes.stretch(focus, "bare", lambda _: None)
+    likeliest = f"the likeliest of {focus.model.anatomy.vocabulary:,}"
+    flow = lanes.flow(
+        focus,
+        "whole closed",
+        _stage("tokens", links, "the text so far", start),
+        lid,
+        _stage("next", links, likeliest, outcomes(focus, draw)),
+        loop(focus, draw),
     )
     return picture(flow)
 

@@ -10,7 +10,7 @@ from explorer.ui import controls
 from explorer.ui.hints import byte_hint
 from explorer.ui.markup import h, join
 from explorer.ui.settings import LESSON
-from explorer.ui.words import chance, hint, named, say, verdict
+from explorer.ui.words import chance, count, hint, named, say, verdict
 from explorer.views.flow import ends
 from explorer.views.flow.focus import Focus
 from explorer.views.home.settings import BACK, STEP
@@ -33,13 +33,23 @@ class Deleted(NamedTuple):
 
 
 def finding(focus: Focus, draw: Draw | None, deleted: Deleted | None) -> Markup:
+    return verdict(_reading(focus), *_guess(focus, draw, deleted), id="verdict")
+
+
+def guess(focus: Focus, draw: Draw | None) -> Markup:
+    """What the model did, with no word of how."""
+    read = say("The model has read {tokens}.", tokens=count(focus.at + 1, "token"))
+    return verdict(read, *_guess(focus, draw, None), id="verdict")
+
+
+def _guess(focus: Focus, draw: Draw | None, deleted: Deleted | None) -> list[Markup | None]:
     top, label, prob = focus.guesses(focus.at, 1)[0]
     drawn = draw.token_id if draw and focus.at == focus.traced.positions[-1] else None
     values = {"top": named(label, "chosen" if drawn == top else ""), "share": chance(prob)}
     if deleted is None:
-        guess = say("Its top guess is {top}, at {share}.", **values)
+        said = say("Its top guess is {top}, at {share}.", **values)
     else:
-        guess = say(
+        said = say(
             "Delete {other}, and the top guess, {top}, goes from {share} to {after}.",
             other=named(focus.traced.tokens.labels[deleted.position]),
             after=chance(deleted.probability),
@@ -48,7 +58,7 @@ def finding(focus: Focus, draw: Draw | None, deleted: Deleted | None) -> Markup:
     luck = None
     if drawn is not None and drawn != top:
         luck = say("Luck picks {drawn}.", drawn=named(focus.guess_label(focus.at, drawn), "chosen"))
-    return verdict(_reading(focus), guess, luck, id="verdict")
+    return [said, luck]
 
 
 def _reading(focus: Focus) -> Markup:
@@ -71,14 +81,17 @@ def footnote(focus: Focus, by_rule: bool, ended: bool, why: Action) -> Markup:
     if by_rule and len(focus.traced.tokens) > 3:
         notes.append("Of the last layers' heads, this one looks hardest at a distant token.")
     notes.append("Grey is the first token, where heads park spare attention.")
-    if ended and focus.traced.tokens.ids[-1] in focus.model.end_ids:
-        notes = ["**The end-of-text token came**, so the writing stops."]
-    elif ended:
-        notes = ["**The text is as long as it can get here**, so the writing stops."]
-    stop = h("x-stop") if ended else None
-    lesson = controls.link("", "New here? Take the lesson", LESSON(), "onward")
+    note = ending(focus, ended) or hint(" ".join(notes))
+    lesson = controls.link("", "New here? Take the 10-minute tour", LESSON("tour"), "onward")
     causes = controls.link("decoding", "Why this token?", why, "onward")
-    line = h("div.footnote", hint(" ".join(notes)), controls.save_menu(), causes, lesson)
-    return join(
-        line, stop, byte_hint(label for _, label, _ in focus.guesses(focus.at, ends.GUESSES))
-    )
+    line = h("div.footnote", note, controls.save_menu(), causes, lesson)
+    return join(line, byte_hint(label for _, label, _ in focus.guesses(focus.at, ends.GUESSES)))
+
+
+def ending(focus: Focus, ended: bool) -> Markup | None:
+    """Why no token follows, if the text has `ended`. It also stops Play."""
+    if not ended:
+        return None
+    if focus.traced.tokens.ids[-1] in focus.model.end_ids:
+        return hint("**The end-of-text token came**, so the writing stops.") + h("x-stop")
+    return hint("**The text is as long as it can get here**, so the writing stops.") + h("x-stop")

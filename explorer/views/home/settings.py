@@ -1,7 +1,7 @@
 """The home page's settings and commands."""
 
 from explorer.session.commands import Command
-from explorer.session.settings import Example, Index, Sentence
+from explorer.session.settings import Example, Flag, Index, Sentence
 from explorer.ui.settings import GPT_MODEL
 from explorer.views.decoding import settings as decoding
 from explorer.views.steps import Steps
@@ -37,11 +37,13 @@ EXAMPLES = (
 )
 TEXT = Sentence("text", EXAMPLES[0].text, "Type any text", examples=EXAMPLES)
 
+CLOSED = Flag("closed")  # the layers are drawn as a closed box, for a first look
+
 _NEW_START = TEXT, GPT_MODEL
 STEPS = Steps("steps", reset_by=_NEW_START)
 AT = Index("at", label="The token to follow", reset_by=(*_NEW_START, STEPS))
 LAYER = Index("layer", label="Layer", reset_by=_NEW_START)
 HEAD = Index("head", label="Head", reset_by=_NEW_START)
 
-STEP = Command("step", cancelled_by=_NEW_START)
+STEP = Command("step", decoding.STEP.argument, cancelled_by=_NEW_START)
 BACK = Command("back", cancelled_by=_NEW_START)

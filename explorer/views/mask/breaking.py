@@ -13,8 +13,8 @@ from explorer.figures.chart import chart
 from explorer.figures.grids import grid
 from explorer.figures.leaks import surprise_before_and_after
 from explorer.ui import controls
-from explorer.ui.markup import h, heading, join, picture
-from explorer.ui.words import as_word, hint, named, percent, say, verdict
+from explorer.ui.markup import h, heading, join, picture, stat, stats
+from explorer.ui.words import as_word, chance, hint, percent, say, verdict
 from explorer.views.mask.audit import head_name
 from explorer.views.mask.settings import BERT, BREAK, EFFECT, GPT, Side
 
@@ -88,20 +88,24 @@ def cheating(
             "The [[loss]] goes from {before:.2f} to **{after:.2f}**. The answers are in view, but "
             "the model was never trained to read them, and here they do not help it."
         )
-    before, after = (tops[-1] for tops in guesses.values())
-    last = "is still {after}" if before == after else "changes from {before} to {after}"
     tally = hint(
         "Its top guess was right {was:,} of {scored:,} times, and is now right {now:,} of "
-        "{scored:,} times. Its top guess after the last token " + last + ".",
+        "{scored:,} times.",
         was=intact.hits(1),
         now=broken.hits(1),
         scored=len(intact.ranks),
-        before=named(before),
-        after=named(after),
     )
+    lasts = (stat(last_guess(run, label), name) for name, run in runs.items())
+    last = stats(h("span", "Its guess after the last token:"), *lasts, style="totals")
     remark = h("small", say("its [[surprise]] at each real next token; lower is better"))
     return join(
-        picture(heading(model, remark, style=way.side.name), chart(drawn), style="broken"),
+        picture(heading(model, remark, style=way.side.name), chart(drawn), last, style="broken"),
         verdict(say(finding, before=intact.loss, after=broken.loss)),
         tally,
     )
+
+
+def last_guess(found: Predictions, label: Callable[[int], str]) -> Markup:
+    """The top guess after the whole text, with its probability."""
+    top, share = as_word(label(int(found.top_ids[-1, 0]))), chance(float(found.top_probs[-1, 0]))
+    return say("“{top}” ({share})", top=h("bdi", top), share=share)
