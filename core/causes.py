@@ -1,11 +1,10 @@
 """Why this token? Delete each token of the text in turn, and see how far the guess falls."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 import numpy as np
-import torch
 
 from core.decoding import Context, read, spellings
 from core.errors import InputError
@@ -64,31 +63,43 @@ def influence_on(model: Model, context: Context, token: int, runs: Sequence[rang
     ids = context.next.ids
     if len(runs) < 2:
         raise InputError("This needs at least two tokens, so that one can be deleted.")
+    probability, tokens = float(context.next.probs[token]), model.vocabulary.spell(ids)
     weights = context.attended.mean(0)
-    return Influence(
-        token,
-        float(context.next.probs[token]),
-        probability_without(model, ids, token, runs),
-        np.array([weights[run.start : run.stop].sum() for run in runs]),
-        model.vocabulary.spell(ids),
-        tuple(runs),
-    )
+    attention = np.array([weights[run.start : run.stop].sum() for run in runs])
+
+    def result(without: Array) -> Influence:
+        return Influence(token, probability, without, attention, tokens, tuple(runs))
+
+    return result(probability_without(model, ids, token, runs, result))
 
 
-@torch.inference_mode()
-def probability_without(model: Model, ids: Ids, token: int, runs: Sequence[range]) -> Array:
-    """(run,): the probability that the `token` id follows `ids`, with each of `runs` deleted."""
+def probability_without(
+    model: Model,
+    ids: Ids,
+    token: int,
+    runs: Sequence[range],
+    partial: Callable[[Array], object] = np.asarray,
+) -> Array:
+    """(run,): the probability that the `token` id follows `ids`, with each of `runs` deleted.
+
+    On the way, it reports what `partial` makes of the probabilities so far.
+    """
     texts = [ids[: run.start] + ids[run.stop :] for run in runs]
-    order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
-    batches = []  # texts of one length share a pass
-    for length, alike in groupby(order, key=lambda at: len(texts[at])):
-        rows, size = list(alike), max(1, _TOKENS_A_BATCH // length)
-        batches += [rows[start : start + size] for start in range(0, len(rows), size)]
-    probs = np.empty(len(texts), np.float32)
-    for rows in paced(batches):
+    probs = np.full(len(runs), np.nan, np.float32)
+    for rows in paced(_batches(texts), lambda: partial(probs.copy())):
         last = forward.run_batch(model, [texts[row] for row in rows])[:, -1]  # (text, width)
         probs[rows] = array(forward.logits(model, last).softmax(-1)[:, token])
     return probs
+
+
+def _batches(texts: Sequence[Ids]) -> list[list[int]]:
+    """The indices of the `texts` that share each pass. Only those of one length can."""
+    order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
+    batches = []
+    for length, alike in groupby(order, key=lambda at: len(texts[at])):
+        rows, size = list(alike), max(1, _TOKENS_A_BATCH // length)
+        batches += [rows[start : start + size] for start in range(0, len(rows), size)]
+    return batches
 
 
 def runs_for(model: Model, ids: Ids) -> tuple[range, ...]:

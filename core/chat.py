@@ -16,7 +16,7 @@ from core.decoding import advance, read
 from core.errors import InputError
 from core.loading import hub
 from core.network.model import Model
-from core.pauses import pause
+from core.pauses import paced, report
 from core.results import short_repr
 from core.sampling import Sampler
 from core.text.tokens import Ids, Vocabulary
@@ -183,11 +183,11 @@ def answers(model: Model, asks: Sequence[tuple[Ids, Sampler]], steps: int) -> li
             f"This question makes a text of {longest:,} tokens. With an answer of {steps}, that is "
             f"over the limit of {limit:,}. Shorten it."
         )
+    found = [Answer(prompt, (), (), False) for prompt, _ in asks]
+    report(found.copy)
     starts = {prompt: read(model, prompt) for prompt in dict(asks)}
     going = {at: starts[prompt] for at, (prompt, _) in enumerate(asks)}
-    found = [Answer(prompt, (), (), False) for prompt, _ in asks]
-    for step in range(steps):
-        pause(step / steps)
+    for step in paced(range(steps), found.copy):
         for at, context in going.items():
             token, so_far = context.next.draw(asks[at][1], step).token_id, found[at]
             ids, probs = (*so_far.ids, token), (*so_far.probs, float(context.next.probs[token]))

@@ -1,22 +1,25 @@
 """Experiments on decoding: several temperatures, a shrinking window, and the cache at work."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
 from time import perf_counter
+from typing import TypeVar
 
 import numpy as np
 import torch
 
-from core.decoding import Context, advance, read, spellings, steps_from
+from core.decoding import advance, read, spellings, steps_from
 from core.errors import InputError
 from core.network import forward
 from core.network.heads import Array, array
 from core.network.model import Model, tokenize
-from core.pauses import listening, paced
+from core.pauses import listening, paced, report
 from core.results import short_repr
 from core.sampling import Sampler
 from core.text.tokens import Ids, Tokens
 
+T = TypeVar("T")
 _TOKENS_REREAD = 6_000  # about what an experiment may read, so that a long text takes seconds
 _CACHE_BYTES = 300 * 10**6
 
@@ -29,12 +32,30 @@ def sample_many(
     Once the `window` is full, each further token means reading it again. A small window is worth
     that; with a large one, the samples end there.
     """
-    start = read(model, tokenize(model, prompt).ids, window)
+    return _sample(model, prompt, samplers, steps, window, arrange=list)
+
+
+def _sample(
+    model: Model,
+    prompt: str,
+    samplers: tuple[Sampler, ...],
+    steps: int,
+    window: int | None,
+    arrange: Callable[[list[Ids]], T],  # makes the result, partial or whole, from the samples
+) -> T:
+    ids = tokenize(model, prompt).ids
+    written: list[list[int]] = [[] for _ in samplers]
+
+    def so_far() -> T:
+        return arrange([tuple(sample) for sample in written])
+
+    report(so_far)
+    start = read(model, ids, window)
     room = max(0, start.window - len(start.ids))
     steps = min(steps, 1 + room + _TOKENS_REREAD // (start.window * len(samplers)))
     at_once = max(1, _CACHE_BYTES // start.cache.nbytes)  # each takes its own copy of the cache
-    written: list[list[int]] = [[] for _ in samplers]
-    for first, step in paced(list(product(range(0, len(samplers), at_once), range(steps)))):
+    rounds = list(product(range(0, len(samplers), at_once), range(steps)))
+    for first, step in paced(rounds, so_far):
         if step == 0:
             running = dict.fromkeys(range(len(samplers))[first : first + at_once], start)
         for index, context in running.items():
@@ -42,7 +63,7 @@ def sample_many(
         alive = [i for i in running if written[i][-1] not in model.end_ids and step < steps - 1]
         moves = [(running[index], written[index][-1]) for index in alive]
         running = dict(zip(alive, advance(model, moves), strict=True))
-    return [tuple(ids) for ids in written]
+    return so_far()
 
 
 def phrases(ids: Ids) -> list[Ids]:
@@ -68,8 +89,11 @@ def temperature_samples(
         for temperature in temperatures
         for n in range(count)
     )
-    samples = sample_many(model, prompt, samplers, 12, window)
-    return {t: samples[at * count : (at + 1) * count] for at, t in enumerate(temperatures)}
+
+    def by_temperature(samples: list[Ids]) -> dict[float, list[Ids]]:
+        return {t: samples[at * count : (at + 1) * count] for at, t in enumerate(temperatures)}
+
+    return _sample(model, prompt, samplers, 12, window, by_temperature)
 
 
 def variety(samples: list[Ids]) -> int:
@@ -109,14 +133,22 @@ def shrink_window(model: Model, text: str, answer: str = "") -> Forgetting:
         raise InputError("This needs at least two tokens, so that one can fall out.")
     tries = min(len(tokens), 32, max(8, 2 * _TOKENS_REREAD // len(tokens)))
     windows = [round(size) for size in np.linspace(len(tokens), 1, tries)]
+    probs = np.full(len(windows), np.nan, np.float32)
+    target = model.vocabulary.spell([])  # only the first pass tells which token to follow
+
+    def so_far() -> Forgetting:
+        return Forgetting(tokens, target, windows, probs.copy())
+
+    report(so_far)
     whole = read(model, tokens.ids)
     if answer:
         target = spellings(model, whole, answer)[0]
     else:
         target = model.vocabulary.spell(whole.next.order[:1].tolist())
-    predictions = [whole.next, *(read(model, tokens.ids, size).next for size in paced(windows[1:]))]
-    probs = np.array([prediction.probs[target.ids[0]] for prediction in predictions])
-    return Forgetting(tokens, target, windows, probs)
+    probs[0] = whole.next.probs[target.ids[0]]
+    for at in paced(range(1, len(windows)), so_far):
+        probs[at] = read(model, tokens.ids, windows[at]).next.probs[target.ids[0]]
+    return so_far()
 
 
 @short_repr
@@ -161,22 +193,26 @@ class Race:
 def race_cache(model: Model, prompt: str, steps: int = 48) -> Race:
     """Time up to `steps` greedy steps after `prompt`: on the cache, and by reading it all again."""
     tokens = tokenize(model, prompt)
-    context: Context = read(model, tokens.ids, fresh=True)
-    steps = min(
-        steps, context.window - len(context.ids), max(6, _TOKENS_REREAD // len(context.ids))
-    )
+    room = model.vocabulary.context - len(tokens)
+    steps = min(steps, room, max(6, _TOKENS_REREAD // len(tokens)))
     if steps < 1:
         raise InputError("This text fills the context, so there is no room to race. Shorten it.")
-    lengths, cached, uncached, same, gap = [], [], [], 0, 0.0
-    for _ in paced(range(steps)):
+    lengths = [len(tokens) + 1 + step for step in range(steps)]
+    cached, uncached, same, gap = [np.nan] * steps, [np.nan] * steps, 0, 0.0
+
+    def so_far() -> Race:
+        return Race(lengths, cached.copy(), uncached.copy(), same, gap, tokens)
+
+    report(so_far, timed=True)
+    context = read(model, tokens.ids, fresh=True)
+    for step in paced(range(steps), so_far, timed=True):
         with listening(None):
             start = perf_counter()
             (context,) = advance(model, [(context, int(context.next.logits.argmax()))])
             middle = perf_counter()
             logits = forward.logits(model, forward.run(model, context.ids)[-1:])[0].cpu()
-            uncached.append(perf_counter() - middle)
-        cached.append(middle - start)
-        lengths.append(len(context.ids))
-        same += int(logits.argmax()) == context.next.logits.argmax()
+            uncached[step] = perf_counter() - middle
+        cached[step] = middle - start
+        same += int(logits.argmax()) == int(context.next.logits.argmax())
         gap = max(gap, float(np.abs(array(logits.softmax(-1)) - context.next.probs).max()))
-    return Race(lengths, cached, uncached, int(same), gap, tokens)
+    return so_far()

@@ -8,7 +8,7 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from core.network import forward
-from core.network.heads import Array
+from core.network.heads import Array, array
 from core.network.model import Model
 from core.pauses import listening, paced
 from core.predictions import scorable
@@ -53,19 +53,24 @@ def prefix_check(model: Model, text: str, mask: forward.Mask | None = None) -> P
             probs = forward.logits(model, vectors[rows]).softmax(-1).cpu()
             return probs, perf_counter() - start
 
-    together, seconds = timed(len(ids), slice(None))
-    passes = [timed(at + 1, slice(at, None)) for at in paced(range(len(ids)))]
-    apart = torch.cat([probs for probs, _ in passes])
-    top = torch.stack([together, apart]).max(-1)
-    return PrefixCheck(
-        model.vocabulary.spell(ids),
-        (together - apart).abs().amax(-1).numpy(),
-        int((top.indices[0] == top.indices[1]).sum()),
-        seconds,
-        sum(seconds for _, seconds in passes),
-        top.indices.numpy(),
-        top.values.numpy(),
-    )
+    together, one_pass = timed(len(ids), slice(None))
+    tokens, many_passes = model.vocabulary.spell(ids), 0.0
+    gaps = np.full(len(ids), np.nan, np.float32)
+    top_ids, top_probs = np.full((2, len(ids)), -1), np.stack([gaps, gaps])
+    top_probs[0], top_ids[0] = map(array, together.max(-1))
+
+    def so_far() -> PrefixCheck:
+        same = int((top_ids[0] == top_ids[1]).sum())
+        return PrefixCheck(
+            tokens, gaps.copy(), same, one_pass, many_passes, top_ids.copy(), top_probs.copy()
+        )
+
+    for at in paced(range(len(ids)), so_far, timed=True):
+        (alone,), seconds = timed(at + 1, slice(at, None))
+        gaps[at] = float((together[at] - alone).abs().max())
+        top_probs[1, at], top_ids[1, at] = map(array, alone.max(-1))
+        many_passes += seconds
+    return so_far()
 
 
 @short_repr

@@ -12,8 +12,10 @@ from explorer.figures.chart import (
     axis,
     digits,
     figure,
+    known,
     plain,
     room_for,
+    still_to_come,
     token_ticks,
     var,
 )
@@ -30,12 +32,13 @@ _WIDTHS = (
 
 @dataclass(frozen=True)
 class Bars:
-    """One panel of probabilities."""
+    """One panel of probabilities. A NaN is still to come, and gets an empty track."""
 
     heading: str
     probs: Sequence[float]
     colours: Sequence[str]
     texts: Sequence[str] | None = None
+    room: float = 0  # the scale leaves room for a bar this long, which may yet come
 
 
 def probability_bars(title: str, labels: Sequence[str], *panels: Bars, top: float = 0) -> Figure:
@@ -48,14 +51,16 @@ def probability_bars(title: str, labels: Sequence[str], *panels: Bars, top: floa
     texts = [text for panel in panels for text in panel.texts or map(chance, panel.probs)]
     colours = [var(colour) for panel in panels for colour in panel.colours]
     starts = [at for at in range(len(panels)) for _ in rows]  # one axis for all draws faster
-    largest = max(*probs, top) or 1
+    largest = np.nanmax([*probs, *(panel.room for panel in panels), top]) or 1
+    for at in np.flatnonzero(np.isnan(probs)):
+        texts[at], colours[at] = "…", var("wash")
     # Figures that share a scale must also leave the same room for their writing.
     left, text_room = (104, 66) if top else (max(room_for(labels) + 6, 64), room_for(texts))
     traces = []
     for pixels, suits in _WIDTHS:
         panel_pixels = max(pixels - left, 60) / len(panels)
         longest = max(1 - text_room / panel_pixels, 0.2)  # the rest is for its label
-        lengths = digits(prob / largest * longest for prob in probs)
+        lengths = digits(np.nan_to_num(np.divide(probs, largest), nan=1) * longest)
         bars = {
             "type": "bar",
             "orientation": "h",
@@ -82,7 +87,7 @@ def probability_bars(title: str, labels: Sequence[str], *panels: Bars, top: floa
     ]
     table = {
         "head": ["token", *(panel.heading for panel in panels)],
-        "rows": [[label, *digits(probs[at :: len(rows)])] for at, label in enumerate(labels)],
+        "rows": [[label, *known(probs[at :: len(rows)])] for at, label in enumerate(labels)],
     }
     return figure(
         title,
@@ -106,7 +111,8 @@ def position_bars(
 ) -> Figure:
     """One bar for each position of a text. An exact zero is written out, since it has no bar."""
     named = len(labels) <= 24
-    heights = digits(values.tolist())
+    heights = known(values.tolist())
+    done = int(np.count_nonzero(~np.isnan(values)))
     trace = {
         "type": "bar",
         "y": heights,
@@ -130,10 +136,13 @@ def position_bars(
             "rows": list(zip(range(len(labels)), labels, heights, strict=True)),
         },
         xaxis=axis(None if named else "position", range=[-0.5, len(labels) - 0.5], **ticks),
-        yaxis=axis(measure, range=[0, top or max(heights) * 1.05 or 1], **RULED),
+        yaxis=axis(measure, range=[0, top or max(digits(values)) * 1.05 or 1], **RULED),
         bargap=0.25 if named else 0,
+        shapes=[still_to_come(done - 0.5, len(labels) - 0.5)] if done < len(labels) else [],
     )
 
 
-def _height(value: float) -> str:
+def _height(value: float | None) -> str:
+    if value is None:
+        return ""
     return "≈0" if 0 < value < 0.001 else f"{value:.3g}"

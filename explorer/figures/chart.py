@@ -1,6 +1,7 @@
 """The one look of all figures, and the frame that lets a figure be picked from and saved."""
 
 import html
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -48,6 +49,27 @@ def digits(values: Iterable[float]) -> list[float]:
     return [
         round(float(value), 2) if abs(value) >= 100 else float(f"{value:.4g}") for value in values
     ]
+
+
+def known(values: Iterable[float]) -> list[float | None]:
+    """The same for a partial result: a NaN, which is still to come, is left blank."""
+    return [None if math.isnan(value) else value for value in digits(values)]
+
+
+def still_to_come(start: float, end: float) -> dict[str, Any]:
+    """A shape that shades the stretch of the x axis that has no results yet."""
+    return {
+        "type": "rect",
+        "layer": "below",
+        "x0": start,
+        "x1": end,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "fillcolor": var("wash"),
+        "line": {"width": 0},
+        "label": {"text": "still to come", "textposition": "top center"},
+    }
 
 
 def axis(title: str | None = None, **options: Any) -> dict[str, Any]:

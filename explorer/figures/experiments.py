@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from core.decoding_checks import Forgetting, Race
 from core.network.heads import Array
 from core.parallel_checks import PrefixCheck
@@ -15,15 +17,16 @@ from explorer.ui.words import as_word
 
 def forgetting_curve(found: Forgetting) -> Figure:
     """The dot marks the window at which the probability has fallen furthest."""
-    after = found.steepest + 1
+    after, whole = found.steepest + 1, not np.isnan(found.probs).any()
+    answer = f"“{as_word(found.answer.labels[0])}”" if found.answer.ids else "the answer"
     return lines(
-        f"The probability of “{as_word(found.answer.labels[0])}” as the window shrinks",
+        f"The probability of {answer} as the window shrinks",
         [Line("probability", found.windows, found.probs.tolist(), "gpt", dots=True)],
         "how many of the newest tokens the model may read",
         "probability",
         x={"autorange": "reversed", "tickformat": "d", "dtick": max(1, len(found.tokens) // 10)},
         y={"tickformat": ".2~%"},
-        mark=(found.windows[after], float(found.probs[after])),
+        mark=(found.windows[after], float(found.probs[after])) if whole else None,
     )
 
 

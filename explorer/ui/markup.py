@@ -126,6 +126,11 @@ def more(count: int, what: str = "more") -> Markup | None:
     return h("span.more", f"{count:,} {what}") if count > 0 else None
 
 
+def to_come(what: str) -> Markup:
+    """What stands in for a part of a picture until the model has run for it."""
+    return h("p.to-come", f"{what}: still to come")
+
+
 def heading(*text: Any, style: str = "") -> Markup:
     return h(f"h2.{style}", *text)
 

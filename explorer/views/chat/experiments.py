@@ -39,15 +39,22 @@ def _asked(model: Model, question: str) -> Ids:
     return prompt_ids(model, [Turn(question)])
 
 
+def _is_unfinished(answer: Answer) -> bool:
+    return not answer.ended and len(answer.ids) < STEPS
+
+
 def _cell(model: Model, answer: Answer) -> Markup:
     text = running(model.vocabulary, answer.ids)
-    if not answer.ended:
+    writing = _is_unfinished(answer)
+    if writing:
+        outcome = f"It has written {count(len(answer.ids), 'token')} so far."
+    elif not answer.ended:
         outcome = f"It had not stopped after {count(len(answer.ids), 'token')}."
     elif len(answer.ids) == 1:
         outcome = "It wrote its end token at once."
     else:
         outcome = f"It stopped by itself after {count(len(answer.ids), 'token')}."
-    words = h("p.prose", h("b", text), dir="auto", tabindex=0)
+    words = h("p.prose.unfinished" if writing else "p.prose", h("b", text), dir="auto", tabindex=0)
     return h("div.cell", words, h("p.caption", outcome))
 
 
@@ -70,6 +77,12 @@ def four(base: Markup, tuned: Markup, titles: Sequence[str], answers: Sequence[A
         tuned,
     )
     return picture(grid, style="chat")
+
+
+def unasked() -> Markup:
+    """The row of a model whose turn is still to come."""
+    cell = h("div.cell", h("p.prose"), h("p.caption", "Still to come."))
+    return cell + cell
 
 
 def no_base(title: str) -> Markup:
@@ -114,8 +127,10 @@ def _rolled(model: Model, number: int, answer: Answer) -> Markup:
         )
         for piece, kind, p in pieces
     )
-    cut = None if answer.ended else h("span.more", "…")
-    return h("div.roll", h("b", f"Roll {number}"), h("p", tokens, cut, dir="auto"))
+    writing = _is_unfinished(answer)
+    cut = None if answer.ended or writing else h("span.more", "…")
+    words = h("p.unfinished" if writing else "p", tokens, cut, dir="auto")
+    return h("div.roll", h("b", f"Roll {number}"), words)
 
 
 def rolls(model: Model, answers: Sequence[Answer]) -> Markup:

@@ -1,5 +1,6 @@
 """Why this token? What deleting each part of the text does, beside the attention that it gets."""
 
+import numpy as np
 from markupsafe import Markup
 
 from core.causes import Influence
@@ -14,20 +15,19 @@ _LISTED = 10
 _QUOTED_CHARS = 28
 
 
-def causes(vocabulary: Vocabulary, found: Influence) -> Markup:
+def causes(vocabulary: Vocabulary, found: Influence, whole: bool = True) -> Markup:
     pieces = vocabulary.prose(found.tokens.ids)
     texts = ["".join(pieces[run.start : run.stop]) for run in found.runs]
     names = [_name(found, at, text) for at, text in enumerate(texts)]
     guess = named(vocabulary.spell([*found.tokens.ids[-3:], found.token_id]).labels[-1], "chosen")
     unit = "token" if len(texts) == len(pieces) else "stretch"
     falling = [chance(float(prob)) for prob in found.without]
+    title = "How far the guess falls" if whole else "How far the guess falls, so far"
     left = [
         heading(say("What {guess} needs", guess=guess)),
         caption("We delete each {unit} in turn. A stronger tint is a further fall.", unit=unit),
         _shaded(texts, found.falls, "needed"),
-        _bars(
-            "How far the guess falls", names, found.falls, "gpt", [f"to {text}" for text in falling]
-        ),
+        _bars(title, names, found.falls, "gpt", [f"to {text}" for text in falling]),
     ]
     right = [
         heading("Where the last token looks"),
@@ -41,7 +41,8 @@ def causes(vocabulary: Vocabulary, found: Influence) -> Markup:
             [chance(float(w)) for w in found.attention],
         ),
     ]
-    return join(picture(columns(left, right, style="causes")), _finding(found, names, guess))
+    drawn = picture(columns(left, right, style="causes"))
+    return join(drawn, _finding(found, names, guess)) if whole else drawn
 
 
 def _name(found: Influence, at: int, text: str) -> str:
@@ -56,18 +57,19 @@ def _name(found: Influence, at: int, text: str) -> str:
 
 def _shaded(texts: list[str], shades: Array, style: str) -> Markup:
     spans = (
-        h("span", text, style=f"--shade:{shade:.2f}")
+        h("span.pending", text)
+        if np.isnan(shade)
+        else h("span", text, style=f"--shade:{shade:.2f}")
         for text, shade in zip(texts, shades.tolist(), strict=True)
     )
     return h(f"p.prose.{style}", spans, dir="auto", tabindex=0)
 
 
 def _bars(title: str, names: list[str], values: Array, colour: str, texts: list[str]) -> Markup:
-    """The largest values, in the order of the text."""
-    rows = sorted(values.argsort(kind="stable")[::-1][:_LISTED].tolist())
-    bars = Bars(
-        title.lower(), values[rows].tolist(), [colour] * len(rows), [texts[at] for at in rows]
-    )
+    """The largest values, in the order of the text. Those still to come fill any spare rows."""
+    rows = sorted(np.nan_to_num(values, nan=-1).argsort(kind="stable")[::-1][:_LISTED].tolist())
+    listed, room = [texts[at] for at in rows], 1 if np.isnan(values).any() else 0
+    bars = Bars(title.lower(), values[rows].tolist(), [colour] * len(rows), listed, room)
     return chart(probability_bars(title, [as_word(names[at]) for at in rows], bars))
 
 

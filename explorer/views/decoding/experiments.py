@@ -14,14 +14,21 @@ from explorer.ui.words import caption, chance, count, named, say, verdict
 TEMPERATURES = {0.2: "cautious", 0.8: "lively", 1.6: "wild"}
 
 
-def temperatures(vocabulary: Vocabulary, samples: Mapping[float, list[Ids]]) -> Markup:
+def temperatures(
+    vocabulary: Vocabulary, samples: Mapping[float, list[Ids]], whole: bool = True
+) -> Markup:
+    style = "p.prose" if whole else "p.prose.unfinished"
     shown = (
         [
             heading(f"Temperature {temperature}", h("small", TEMPERATURES[temperature])),
-            [h("p.prose", "…", h("b", vocabulary.text(ids)), dir="auto") for ids in texts],
+            [h(style, "…", h("b", vocabulary.text(ids)), dir="auto") for ids in texts],
         ]
         for temperature, texts in samples.items()
     )
+    intro = caption("The model continues your text four times at each temperature.")
+    drawn = picture(intro, columns(*shown, style="samples"))
+    if not whole:
+        return drawn
     cold, _, hot = map(variety, samples.values())
     claim = "A higher temperature brings variety." if hot > cold else "Here it adds no variety."
     finding = say(
@@ -31,11 +38,16 @@ def temperatures(vocabulary: Vocabulary, samples: Mapping[float, list[Ids]]) -> 
         cold=count(cold, "different token"),
         hot=hot,
     )
-    intro = caption("The model continues your text four times at each temperature.")
-    return join(picture(intro, columns(*shown, style="samples")), verdict(finding))
+    return join(drawn, verdict(finding))
 
 
-def window(text: str, found: Forgetting) -> Markup:
+def window(text: str, found: Forgetting, whole: bool = True) -> Markup:
+    intro = caption(
+        "A model knows only what is in its [[window]]. As that shrinks, the start falls out."
+    )
+    curve = chart(forgetting_curve(found))
+    if not whole:
+        return picture(intro, h("p.prose.excerpt", text[:400], dir="auto"), curve)
     at, lost = found.steepest, found.lost
     before, after = found.probs[at : at + 2]
     answer = named(found.answer.labels[0])
@@ -57,10 +69,4 @@ def window(text: str, found: Forgetting) -> Markup:
         after=chance(after),
         last=chance(found.probs[-1]),
     )
-    intro = caption(
-        "A model knows only what is in its [[window]]. As that shrinks, the start falls out."
-    )
-    return join(
-        picture(intro, h("p.prose", cut, dir="auto"), chart(forgetting_curve(found))),
-        verdict(finding),
-    )
+    return join(picture(intro, h("p.prose.excerpt", cut, dir="auto"), curve), verdict(finding))

@@ -1,5 +1,6 @@
 """The KV-cache page's experiments, on a real model: watch its cache fill, and race without it."""
 
+import numpy as np
 from markupsafe import Markup
 
 from core.decoding_checks import Filling, Race
@@ -59,9 +60,20 @@ def fill(found: Filling, layout: CacheLayout, step: int) -> tuple[Markup, ...]:
     )
 
 
-def race(found: Race) -> Markup:
-    steps = len(found.lengths)
-    cached, uncached = sum(found.cached_seconds), sum(found.uncached_seconds)
+def race(found: Race, whole: bool = True) -> Markup:
+    cached, uncached = np.nansum(found.cached_seconds), np.nansum(found.uncached_seconds)
+    intro = caption(
+        "The model takes each step twice: once with its [[KV cache]], and once by reading the "
+        "whole text again."
+    )
+    running = "" if whole else ", so far"
+    figures = stats(
+        stat(f"{cached:.2f} s", f"with the cache{running}"),
+        stat(f"{uncached:.2f} s", f"no cache{running}"),
+    )
+    drawn = picture(intro, figures, chart(race_curves(found)))
+    if not whole:
+        return drawn
     speed = (
         "**With the cache, it writes {times:.1f} times as fast.**"
         if uncached > 1.1 * cached
@@ -77,15 +89,7 @@ def race(found: Race) -> Markup:
         f"{speed} {same} {gap}",
         times=uncached / cached,
         same=found.same_tokens,
-        steps=count(steps, "step"),
+        steps=count(len(found.lengths), "step"),
         gap=small(found.largest_gap),
     )
-    intro = caption(
-        "The model takes each step twice: once with its [[KV cache]], and once by reading the "
-        "whole text again."
-    )
-    figures = stats(
-        stat(f"{cached:.2f} s", "with the cache"), stat(f"{uncached:.2f} s", "no cache")
-    )
-    figure = race_curves(found)
-    return join(picture(intro, figures, chart(figure)), verdict(finding))
+    return join(drawn, verdict(finding))

@@ -1,5 +1,6 @@
 """The parallel page's experiments: one pass against many, and shifting the targets."""
 
+import numpy as np
 from markupsafe import Markup
 
 from core.parallel_checks import MAX_PREFIXES, MAX_SHIFTED, PrefixCheck, ShiftCheck
@@ -15,8 +16,31 @@ _MOST_PAIRS = 24
 _MEANINGS = "the token that it has just read", "the next token", "the token after the next"
 
 
-def one_or_many(vocabulary: Vocabulary, found: PrefixCheck) -> Markup:
-    size, gap = len(found.tokens), float(found.gaps.max())
+def one_or_many(vocabulary: Vocabulary, found: PrefixCheck, whole: bool = True) -> Markup:
+    size, done = len(found.tokens), int(np.isfinite(found.gaps).sum())
+    running = "" if whole else ", so far"
+    figures = stats(
+        stat(f"{found.same_guesses} of {done}", f"top guesses the same{running}"),
+        stat(f"{found.one_pass_seconds * 1e3:,.0f} ms", "for 1 pass"),
+        stat(f"{found.many_passes_seconds * 1e3:,.0f} ms", f"for {count(done, 'pass')}{running}"),
+        style="totals",
+    )
+    intro = caption(
+        "We cut the text after each {which}, and run every cut text by itself, so that it has "
+        "no future to read. Does one pass over the whole text guess the same?",
+        which="token" if size < MAX_PREFIXES else f"of its first {MAX_PREFIXES} tokens",
+    )
+    figure = (
+        _both_ways(vocabulary, found)
+        if size <= MOST_ROWS
+        else prefix_gaps(found, "One pass against one pass for each cut text")
+    )
+    drawn = picture(intro, h("div.passes", chart(figure), style=f"--count:{size}"), figures)
+    return join(drawn, _agreement(found)) if whole else drawn
+
+
+def _agreement(found: PrefixCheck) -> Markup:
+    gap = float(found.gaps.max())
     if not found.only_rounding:
         finding = (
             "**They disagree**: a probability differs by up to {gap}. In the one pass, positions "
@@ -31,31 +55,14 @@ def one_or_many(vocabulary: Vocabulary, found: PrefixCheck) -> Markup:
         finding = (
             "**The guesses are the same**, to the last digit. One pass does the work of {size}."
         )
-    figures = stats(
-        stat(f"{found.same_guesses} of {size}", "top guesses the same"),
-        stat(f"{found.one_pass_seconds * 1e3:,.0f} ms", "for 1 pass"),
-        stat(f"{found.many_passes_seconds * 1e3:,.0f} ms", f"for {count(size, 'pass')}"),
-        style="totals",
-    )
-    intro = caption(
-        "We cut the text after each {which}, and run every cut text by itself, so that it has "
-        "no future to read. Does one pass over the whole text guess the same?",
-        which="token" if size < MAX_PREFIXES else f"of its first {MAX_PREFIXES} tokens",
-    )
-    figure = (
-        _both_ways(vocabulary, found)
-        if size <= MOST_ROWS
-        else prefix_gaps(found, "One pass against one pass for each cut text")
-    )
-    drawn = picture(intro, h("div.passes", chart(figure), style=f"--count:{size}"), figures)
-    return join(drawn, verdict(say(finding, gap=small(gap), size=size)))
+    return verdict(say(finding, gap=small(gap), size=len(found.tokens)))
 
 
 def _both_ways(vocabulary: Vocabulary, found: PrefixCheck) -> Figure:
     names = "Top guess in one pass", "With the text cut there"
     panels: list[Bars] = []
     for name, ids, probs in zip(names, found.top_ids, found.top_probs.tolist(), strict=True):
-        words = [as_word(vocabulary.label(guess)) for guess in ids.tolist()]
+        words = [as_word(vocabulary.label(guess)) if guess >= 0 else "" for guess in ids.tolist()]
         texts = [f"{word}  {chance(prob)}" for word, prob in zip(words, probs, strict=True)]
         panels.append(Bars(name, probs, ["neutral" if panels else "gpt-soft"] * len(ids), texts))
     labels = [as_word(label) for label in found.tokens.labels]
