@@ -14,6 +14,7 @@ from explorer.runtime.writer import after_reading
 from explorer.session import run
 from explorer.ui import controls, forms, models, reference
 from explorer.ui.component import message, show
+from explorer.ui.filling import filling
 from explorer.ui.markup import NOTHING, h, join
 from explorer.views.chat import commands, experiments, sample, talk
 from explorer.views.chat import settings as s
@@ -97,16 +98,23 @@ def rolled(model: Model) -> list[Answer]:
 
 def four_answers() -> Markup:
     model, base_answers = models.model(listing), []
-    tuned, base_row = both_ways(model), experiments.no_base(listing.title)
+    titles = listing.base.title if listing.base else "", listing.title
+    base_row = experiments.unasked() if listing.base else experiments.no_base(listing.title)
+
+    def grid(base_row: Markup, tuned: list[Answer]) -> Markup:
+        return experiments.four(base_row, experiments.pair(model, tuned), titles, tuned)
+
+    with filling(lambda part: grid(base_row, part)):
+        tuned = both_ways(model)
     if listing.base:
         try:
-            base_answers = both_ways(base := models.model(listing.base))
+            base = models.model(listing.base)
+            with filling(lambda part: grid(experiments.pair(base, part), tuned)):
+                base_answers = both_ways(base)
             base_row = experiments.pair(base, base_answers)
         except InputError as error:
             base_row = message(error)
-    titles = listing.base.title if listing.base else "", listing.title
-    grid = experiments.four(base_row, experiments.pair(model, tuned), titles, tuned)
-    return join(grid, experiments.four_finding(base_answers, tuned))
+    return join(grid(base_row, tuned), experiments.four_finding(base_answers, tuned))
 
 
 def code() -> tuple[str, str]:
@@ -132,7 +140,9 @@ match here[s.PANEL]:
     case "invent":
         again = s.SEED.to(sampler.reseeded(experiments.ROLLS).seed)
         show(forms.sentence(s.INVENTED, controls.button("Roll again", again)))
-        found = rolled(model := models.model(listing))
+        model = models.model(listing)
+        with filling(lambda part: experiments.rolls(model, part)):
+            found = rolled(model)
         show(experiments.rolls(model, found), experiments.rolls_finding(model, found))
     case "code":
         show(controls.toolbar(forms.control(s.SAMPLE)))

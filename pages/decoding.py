@@ -15,6 +15,7 @@ from explorer.session import run
 from explorer.session.action import Action
 from explorer.ui import controls, forms, frames, models, reference
 from explorer.ui.component import attempt, show
+from explorer.ui.filling import filling
 from explorer.ui.hints import token_hints
 from explorer.ui.markup import join, picture
 from explorer.ui.settings import GPT_MODEL
@@ -120,7 +121,9 @@ match here[s.PANEL]:
         writing = writer.writing(steps(), sampler())
         bar = controls.toolbar(view.stepping(writing), forms.control(s.FOLLOWED), style="inline")
         show(bar, in_the_box(s.TEXT, text, writing))
-        show(causes(model.vocabulary, what_it_needs(writing)), window_note)
+        with filling(lambda part: causes(model.vocabulary, part, whole=False)):
+            needed = what_it_needs(writing)
+        show(causes(model.vocabulary, needed), window_note)
     case "branches":
         writing = writer.writing(steps(), sampler())
         logs = {branch: writer.log(branch) for branch in tree()}
@@ -129,11 +132,13 @@ match here[s.PANEL]:
         roll = controls.button("Roll again", s.SEED.to(sampler().reseeded(4).seed), "primary")
         show(controls.toolbar(roll, forms.folded("More settings", *s.FILTERS, s.SEED, s.WINDOW)))
         base, chosen = replace(sampler(), temperature=0.0), tuple(experiments.TEMPERATURES)
-        samples = compute(temperature_samples, model, text, base, chosen, 4, window, slow=True)
+        with filling(lambda part: experiments.temperatures(model.vocabulary, part, whole=False)):
+            samples = compute(temperature_samples, model, text, base, chosen, 4, window, slow=True)
         show(experiments.temperatures(model.vocabulary, samples), window_note)
     case "window":
         show(controls.toolbar(forms.control(s.FOLLOWED), style="inline"))
-        found = compute(shrink_window, model, text, here[s.FOLLOWED], slow=True)
+        with filling(lambda part: experiments.window(text, part, whole=False)):
+            found = compute(shrink_window, model, text, here[s.FOLLOWED], slow=True)
         show(experiments.window(text, found))
     case "code":
         show(controls.toolbar(forms.control(s.SAMPLE)))

@@ -17,6 +17,7 @@ from explorer.runtime.jobs import compute
 from explorer.session import run
 from explorer.ui import controls, forms, frames, models, reference
 from explorer.ui.component import NeedsAnswer, show
+from explorer.ui.filling import filling
 from explorer.ui.markup import join
 from explorer.ui.settings import GPT_MODEL
 from explorer.ui.uploads import paste_or_upload
@@ -74,13 +75,13 @@ def calculator() -> None:
     show(drawn, picture.hints(own.layout, load, from_file=source == "config"))
 
 
-def filling() -> tuple[Filling, CacheLayout]:
+def real_cache() -> tuple[Filling, CacheLayout]:
     model = models.gpt()
     return compute(fill_cache, model, here[s.TEXT], slow=True), compute(layout_of_model, model)
 
 
 def watch_it_fill() -> None:
-    found, layout = filling()
+    found, layout = real_cache()
     last = len(found.measured_bytes) - 1
     step = here.index(s.WRITTEN, last + 1, min(1, last))
 
@@ -105,6 +106,8 @@ match panel:
     case "fill":
         watch_it_fill()
     case "race":
-        show(experiments.race(compute(race_cache, models.gpt(), here[s.TEXT], slow=True)))
+        with filling(lambda part: experiments.race(part, whole=False)):
+            raced = compute(race_cache, models.gpt(), here[s.TEXT], slow=True)
+        show(experiments.race(raced))
     case "code":
-        reference.code(*sample.sample(here[GPT_MODEL], here[s.TEXT], *filling()))
+        reference.code(*sample.sample(here[GPT_MODEL], here[s.TEXT], *real_cache()))

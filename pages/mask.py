@@ -1,8 +1,9 @@
 """Mask auditor: which tokens is each token allowed to read?"""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from markupsafe import Markup
@@ -30,6 +31,8 @@ from explorer.session import run
 from explorer.session.action import Action
 from explorer.ui import controls, forms, frames, models, reference
 from explorer.ui.component import attempt, message, show
+from explorer.ui.filling import meanwhile
+from explorer.ui.markup import to_come
 from explorer.views.mask import breaking, jobs, leak, sample, sentences
 from explorer.views.mask import picture as view
 from explorer.views.mask import settings as s
@@ -105,13 +108,20 @@ def leak_test(side: s.Side, mask: Mask | None = None, state: str = "") -> leak.T
     return leak.Tested(side, f"{model.title} {state}".strip(), found)
 
 
-def each(of: Sequence[s.Side], work: Callable[[s.Side], T]) -> list[T | Markup]:
-    """Each model's result. If only some of them fail, a message takes the place of theirs."""
+def each(
+    of: Sequence[s.Side], work: Callable[[s.Side], T], draw: Callable[[list[T | Markup]], Markup]
+) -> list[T | Markup]:
+    """Each model's result. If only some of them fail, a message takes the place of theirs.
+
+    While the second model runs, `draw` shows the result of the first.
+    """
     results: list[T | Markup] = []
     errors = []
     for side in of:
+        so_far = partial(draw, [*results, to_come(here[side.model].title)])
         try:
-            results.append(work(side))
+            with meanwhile(so_far) if results else nullcontext():
+                results.append(work(side))
         except InputError as error:
             results.append(message(error))
             errors.append(error)
@@ -163,7 +173,33 @@ def what_heads_do(question: str) -> None:
             return jobs.on_your_text(whole, without, model.vocabulary.label)
 
         now = next(tests[name] for name, listed in sets.items() if listed == off)
-        show(jobs.switched_off(heads, off, chosen, tests, now, attempt(on_text)))
+        draw = partial(jobs.switched_off, heads, off, chosen, tests, now)
+        with meanwhile(lambda: draw(to_come("Its guess"))):
+            guess = attempt(on_text)
+        show(draw(guess), jobs.copying_finding(off, tests, now))
+
+
+def break_the_mask(way: breaking.Way) -> None:
+    effect = here[s.EFFECT] if here[s.EFFECT] in way.effects else way.effects[0]
+    show(breaking.choices(here[s.BREAK], effect))
+    side, model = way.side, models.model(here[way.side.model])
+    own: Mask | None = "causal" if model.causal else None  # naming it makes the pass a whole one
+    if effect == "leak":
+        show_swap_controls(side)
+        show(leak.result([leak_test(side, way.mask, way.state)]))
+    elif effect == "grid":
+        attention = attention_of(side, way.mask)
+        head = head_of(side, attention) if side in sides else (0, 0)
+        grid = breaking.weights(way, model.title, attention, head)
+        with meanwhile(lambda: grid):
+            runs = attention_of(side, own), attention
+            shares = [compute(Attention.future_share, one) for one in runs]
+        show(grid, breaking.weights_finding(way, shares))
+    else:
+        intact, label = compute(predict_all, model, text, own), model.vocabulary.label
+        with meanwhile(lambda: breaking.cheating(way, model.title, intact, None, label)):
+            broken = compute(predict_all, model, text, way.mask)
+        show(breaking.cheating(way, model.title, intact, broken, label))
 
 
 def heads_code() -> Sample:
@@ -186,7 +222,9 @@ match here[s.PANEL]:
     case "grid":
         listed = here[s.WHOLE_ROW]
         show(controls.toolbar(forms.control(s.MODE, s.STAGE), view.row_switch(listed)))
-        halves = each(sides, lambda side: audit_of(side, here[s.STAGE]))
+        halves = each(
+            sides, lambda side: audit_of(side, here[s.STAGE]), lambda part: view.grids(part, listed)
+        )
         audits = [half for half in halves if isinstance(half, Audit)]
         show(view.grids(halves, listed), sentences.finding(audits), sentences.hints(audits))
         if not listed:
@@ -199,25 +237,9 @@ match here[s.PANEL]:
         what_heads_do(here[s.QUESTION])
     case "leak":
         show_swap_controls(s.GPT)
-        show(leak.result(each([s.GPT, s.BERT], leak_test)))
+        show(leak.result(each([s.GPT, s.BERT], leak_test, leak.bars)))
     case "break":
-        way = breaking.WAYS[here[s.BREAK]]
-        effect = here[s.EFFECT] if here[s.EFFECT] in way.effects else way.effects[0]
-        show(breaking.choices(here[s.BREAK], effect))
-        side, model = way.side, models.model(here[way.side.model])
-        # Intact, then broken. Naming GPT's own mask makes its pass a whole one.
-        masks: list[Mask | None] = ["causal" if model.causal else None, way.mask]
-        if effect == "leak":
-            show_swap_controls(side)
-            show(leak.result([leak_test(side, way.mask, way.state)]))
-        elif effect == "grid":
-            shares = [compute(Attention.future_share, attention_of(side, mask)) for mask in masks]
-            attention = attention_of(side, way.mask)
-            head = head_of(side, attention) if side in sides else (0, 0)
-            show(breaking.weights(way, model.title, attention, head, shares))
-        else:
-            intact, broken = (compute(predict_all, model, text, mask) for mask in masks)
-            show(breaking.cheating(way, model.title, intact, broken, model.vocabulary.label))
+        break_the_mask(breaking.WAYS[here[s.BREAK]])
     case "code":
         show(controls.toolbar(forms.control(s.SAMPLE)))
         if here[s.SAMPLE] == "heads":

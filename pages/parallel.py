@@ -6,6 +6,7 @@ from dataclasses import replace
 from markupsafe import Markup
 
 from core.errors import InputError
+from core.network.forward import Mask
 from core.parallel_checks import prefix_check, shift_check
 from core.predictions import log_probability, predict_all
 from explorer.runtime.jobs import compute
@@ -13,6 +14,7 @@ from explorer.session import run
 from explorer.session.settings import Position
 from explorer.ui import controls, forms, frames, models, reference
 from explorer.ui.component import message, show
+from explorer.ui.filling import filling
 from explorer.ui.markup import columns, picture
 from explorer.ui.settings import GPT_MODEL
 from explorer.views.parallel import comparison, experiments, sample
@@ -73,8 +75,9 @@ match panel:
     case "compare":
         compare()
     case "passes":
-        lifted = here[s.MASK] == "bidirectional"
-        checked = compute(prefix_check, model, text, "bidirectional" if lifted else None, slow=True)
+        mask: Mask | None = "bidirectional" if here[s.MASK] == "bidirectional" else None
+        with filling(lambda part: experiments.one_or_many(model.vocabulary, part, whole=False)):
+            checked = compute(prefix_check, model, text, mask, slow=True)
         show(experiments.one_or_many(model.vocabulary, checked))
     case "shift":
         show(experiments.shift(compute(shift_check, model, text)))

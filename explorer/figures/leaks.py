@@ -60,11 +60,11 @@ def surprise_before_and_after(
     surprises: Mapping[str, Array],
     guesses: Mapping[str, Sequence[str]],
 ) -> Figure:
-    """Two named runs, each with a surprise and a top guess for every token of `labels`."""
+    """One or two named runs, each with a surprise and a top guess for every token of `labels`."""
     size, named = len(labels), len(labels) <= _MOST_BARS
     heights = {name: digits(values.tolist()) for name, values in surprises.items()}
     traces: list[dict[str, Any]] = []
-    for (name, values), (fill, stroke) in zip(surprises.items(), _COLOURS, strict=True):
+    for (name, values), (fill, stroke) in zip(surprises.items(), _COLOURS, strict=False):
         trace = {"name": f"{name}: loss {values.mean():.2f}", "y": heights[name], "x0": 1}
         bars = {
             "type": "bar",

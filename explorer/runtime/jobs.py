@@ -66,7 +66,7 @@ def fetch(wanted: Job) -> Any:
     visit = here().visit
     job = WORKER.submit(replace(wanted, rank=RANKS[visit.role], asker=visit))
     with waiting() as report:
-        while not job.done.wait(0.1):
+        while not job.partial.wait(job.done, 0.1):
             queued = f"The server is busy. Please wait: {WORKER.backlog} in the queue"
             report("Running the model" if job.started else queued, job.progress)
             job.want()

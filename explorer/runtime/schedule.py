@@ -8,6 +8,8 @@ from time import monotonic
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from explorer.runtime.partial import Partial
+
 GRACE_SECONDS = 0.5  # long enough for a visitor's next run to ask for the same job again
 _PATIENCE_SECONDS = 2.0  # a job that has waited this long counts as half as long
 _HALF_LIFE_SECONDS = 10.0  # of the time that a visitor's earlier jobs took
@@ -44,6 +46,7 @@ class Job:
     started: bool = False
     spent: float = 0.0  # seconds, without those of the jobs that interrupted it
     progress: float | None = None
+    partial: Partial = field(default_factory=Partial, init=False)
     result: Any = None
     error: Exception | None = None
     done: threading.Event = field(default_factory=threading.Event, init=False)

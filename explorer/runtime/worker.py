@@ -124,7 +124,8 @@ class Worker:
 
         error = None
         try:
-            with listening(pause), torch.inference_mode(False):  # a paused job may have it on
+            # A paused job may have inference mode on.
+            with listening(pause, first.partial.receive), torch.inference_mode(False):
                 results = _results_of(batch)
             for job, result in zip(batch, results, strict=True):
                 if job.key is not None:

@@ -14,6 +14,7 @@ from core.errors import BusyError, InputError
 from explorer.session.action import as_dict
 from explorer.session.run import here
 from explorer.ui.markup import h, join
+from explorer.ui.redrawing import replaceable
 
 _SCRIPT = files("explorer").joinpath("assets/boot.js").read_text(encoding="utf-8")
 
@@ -32,6 +33,7 @@ class _Blocks(threading.local):
     mount: Any
     status: DeltaGenerator
     shown: list[Markup]
+    sketched = False  # the newest block is an unfinished picture
 
 
 _blocks = _Blocks()
@@ -39,7 +41,7 @@ _blocks = _Blocks()
 
 def begin() -> None:
     _blocks.mount = st.components.v2.component("view", js=_SCRIPT, isolate_styles=False)
-    _blocks.shown = []
+    _blocks.shown, _blocks.sketched = [], False
 
 
 def begin_rehearsal() -> None:
@@ -67,10 +69,12 @@ def shell(header: Markup, **data: Any) -> None:
 def notice(what: str | None, done: float | None = None, stop: Markup | None = None) -> None:
     """Say what the visitor is waiting for, with a button to `stop` it. None takes that away."""
     if what is None:
-        _blocks.status.empty()
+        if not _blocks.sketched:  # under a sketch it stays, from one job to the next
+            _blocks.status.empty()
         return
     bar = h("progress", value=None if done is None else f"{done:.3f}", aria_label=what)
-    _blocks.status.html(h("div.working", h("span", what), bar, stop, role="status"))
+    style = "div.working.below" if _blocks.sketched else "div.working"
+    _blocks.status.html(h(style, h("span", what), bar, stop, role="status"))
 
 
 def send(key: str, **data: Any) -> None:
@@ -79,8 +83,20 @@ def send(key: str, **data: Any) -> None:
 
 def show(*parts: Any) -> None:
     """Add a block to the page. It replaces the block that had its place in the last run."""
+    if _blocks.sketched:
+        _blocks.sketched = False
+        notice(None)
     _blocks.shown.append(html := join(*parts))
     send(f"{here().page}-{len(_blocks.shown)}", html=html)
+
+
+def sketch(picture: Markup, stop: Markup | None) -> None:
+    """Show an unfinished picture, which the next `sketch` or `show` patches in place."""
+    with replaceable():
+        send(f"{here().page}-{len(_blocks.shown) + 1}", html=picture + h("div.no-verdict-yet"))
+    if not _blocks.sketched:
+        _blocks.sketched = True
+        notice("Running the model", 0, stop)
 
 
 def message(error: InputError) -> Markup:

@@ -140,11 +140,14 @@ def test_changing_the_model_in_mid_play(tab):
     assert tab.click("Next token").click("Next token").texts(WRITTEN) == [" the", " capital"]
 
 
-def test_a_long_experiment_shows_progress_and_stops(tab):
-    tab.open("decoding").type(text_of(1_000)).page.get_by_role(
-        "button", name="Shrink the window"
-    ).click()
+def test_a_long_experiment_fills_its_picture_in_and_stops(tab):
+    tab.open("decoding", panel="window", text="Dogs bark")
+    tab.page.evaluate("() => { plot = document.querySelector('x-plot') }")
+    tab.page.fill("textarea", text_of(1_000))
+    tab.page.keyboard.press("Enter")
+    expect(tab.page.locator("x-plot")).to_contain_text("still to come")
     expect(tab.page.locator(".working progress[value]")).to_be_visible()
+    assert tab.texts(".verdict") == [] and tab.page.evaluate("plot.isConnected")  # no flash
     tab.click("Stop")
     assert tab.texts(".working") == [] and tab.page.locator("#dice").is_visible()
 

@@ -77,7 +77,7 @@ def test_the_experiments(name):
             assert ("Nothing leaks" in verdict) == ("exactly 0" in verdict) == (moved == 0)
             assert ("flows backward" in verdict) == (moved > 0)
         shares = [run.future_share() for run in runs]
-        verdict = said(breaking.weights(way, name, runs[1], (0, 0), shares))
+        verdict = said(breaking.weights_finding(way, shares))
         assert f"Now they get {percent(shares[1]) if model.causal else 'none'}." in verdict
         if model.causal:
             intact, broken = (core.predict_all(model, text, run.mask) for run in runs)

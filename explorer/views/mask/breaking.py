@@ -40,16 +40,21 @@ def choices(how: str, effect: str) -> Markup:
     )
 
 
-def weights(
-    way: Way, model: str, broken: Attention, head: tuple[int, int | None], shares: list[float]
-) -> Markup:
-    """One head's grid. `shares` of all weight fall on later tokens: before, and after."""
+def weights(way: Way, model: str, broken: Attention, head: tuple[int, int | None]) -> Markup:
+    """One head's grid."""
     labels = [as_word(label) for label in broken.tokens.labels]
     title = f"{model}, {way.state}"
     readable = np.isfinite(broken.masked(head[0], 0))
     name = f"{title}: {head_name(*head)}"
     drawn = grid(name, labels, "weights", broken.weights(*head), readable, mark_future=True)
     remark = h("small", f"{head_name(*head)}; later tokens are above the red line")
+    return picture(
+        heading(title, remark, style=way.side.name), chart(drawn), style="broken.of-grid"
+    )
+
+
+def weights_finding(way: Way, shares: list[float]) -> Markup:
+    """`shares` of all weight fall on later tokens: before, and after."""
     before, after = (percent(share) if share else "none" for share in shares)
     finding = say(
         "Over all heads, later tokens used to get {before} of the [[attention]]. "
@@ -60,17 +65,21 @@ def weights(
     why = None
     if way.mask == "zero" and shares[1] > 0:
         why = say("To [[softmax]], 0 is a score like any other. It takes −∞ to block a token.")
-    return join(
-        picture(heading(title, remark, style=way.side.name), chart(drawn), style="broken.of-grid"),
-        verdict(finding, why),
-    )
+    return verdict(finding, why)
 
 
 def cheating(
-    way: Way, model: str, intact: Predictions, broken: Predictions, label: Callable[[int], str]
+    way: Way,
+    model: str,
+    intact: Predictions,
+    broken: Predictions | None,
+    label: Callable[[int], str],
 ) -> Markup:
-    """How well each real next token is guessed. `label` gives a token id's label."""
-    runs = {"with the mask": intact, way.state: broken}
+    """How well each real next token is guessed. `label` gives a token id's label.
+
+    `broken` is None while that pass is still to come.
+    """
+    runs = {"with the mask": intact} | ({way.state: broken} if broken else {})
     guesses = {name: [label(top) for top in run.top_ids[:, 0]] for name, run in runs.items()}
     drawn = surprise_before_and_after(
         f"How surprised {model} is by each token, with the mask and {way.state}",
@@ -78,6 +87,15 @@ def cheating(
         {name: -run.log_probs for name, run in runs.items()},
         {name: [as_word(text) for text in tops[:-1]] for name, tops in guesses.items()},
     )
+    remark = h("small", say("its [[surprise]] at each real next token; lower is better"))
+    pending = None if broken else h("small", f"{way.state}: still to come")
+    lasts = (stat(last_guess(run, label), name) for name, run in runs.items())
+    last = stats(h("span", "Its guess after the last token:"), *lasts, style="totals")
+    shown = picture(
+        heading(model, remark, pending, style=way.side.name), chart(drawn), last, style="broken"
+    )
+    if broken is None:
+        return shown
     if broken.loss < intact.loss:
         finding = (
             "The [[loss]] falls from {before:.2f} to **{after:.2f}**. That does not make it a "
@@ -95,14 +113,7 @@ def cheating(
         now=broken.hits(1),
         scored=len(intact.ranks),
     )
-    lasts = (stat(last_guess(run, label), name) for name, run in runs.items())
-    last = stats(h("span", "Its guess after the last token:"), *lasts, style="totals")
-    remark = h("small", say("its [[surprise]] at each real next token; lower is better"))
-    return join(
-        picture(heading(model, remark, style=way.side.name), chart(drawn), last, style="broken"),
-        verdict(say(finding, before=intact.loss, after=broken.loss)),
-        tally,
-    )
+    return join(shown, verdict(say(finding, before=intact.loss, after=broken.loss)), tally)
 
 
 def last_guess(found: Predictions, label: Callable[[int], str]) -> Markup:

@@ -170,6 +170,10 @@ def switched_off(
         on_text,
     ]
     drawn = _map(_grid_of(heads, heads["induction"]), dict.fromkeys(off, "×"), "induction", chosen)
+    return picture(columns(drawn, side, style="aside"), style="head-jobs")
+
+
+def copying_finding(off: Sequence[HeadId], tests: Mapping[str, Copying], now: Copying) -> Markup:
     whole = next(iter(tests.values()))
     if not off:
         template = (
@@ -193,7 +197,7 @@ def switched_off(
         before=whole.loss,
         after=now.loss,
     )
-    return join(picture(columns(drawn, side, style="aside"), style="head-jobs"), verdict(finding))
+    return verdict(finding)
 
 
 def on_your_text(whole: Predictions, without: Predictions, label: Callable[[int], str]) -> Markup:

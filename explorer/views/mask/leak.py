@@ -36,22 +36,25 @@ def swap_controls(tokens: Tokens, setting: Position, position: int, word: str) -
 def result(halves: Sequence[Tested | Markup]) -> Markup:
     """Each model's bars, or the message that stands in for them, and what they show."""
     tests = [half for half in halves if isinstance(half, Tested)]
-    drawn = (_bars(half) if isinstance(half, Tested) else half for half in halves)
     sentences = verdict(*map(_sentence, tests)) if tests else NOTHING
-    bars = picture(columns(*drawn), style="" if len(halves) > 1 else "broken")
-    return join(bars, sentences, map(_split_word_hint, tests))
+    return join(bars(halves), sentences, map(_split_word_hint, tests))
 
 
-def _bars(tested: Tested) -> Markup:
+def bars(halves: Sequence[Tested | Markup]) -> Markup:
+    drawn = (_half(half) if isinstance(half, Tested) else half for half in halves)
+    return picture(columns(*drawn), style="" if len(halves) > 1 else "broken")
+
+
+def _half(tested: Tested) -> Markup:
     side, title, leak = tested
     labels = [as_word(label) for label in leak.tokens.labels]
     old, new = labels[leak.position], as_word(leak.replacement.labels[0])
     labels[leak.position] = new
     colours = ["neutral" if at == leak.position else side.name for at in range(len(labels))]
     name = f"How far each token's output moved in {title} when “{old}” became “{new}”"
-    bars = distances(name, labels, leak.moved, colours)
+    drawn = distances(name, labels, leak.moved, colours)
     remark = h("small", f"how far each token's output moved when “{old}” became “{new}”")
-    return join(heading(title, remark, style=side.name), chart(bars))
+    return join(heading(title, remark, style=side.name), chart(drawn))
 
 
 def _sentence(tested: Tested) -> Markup:
