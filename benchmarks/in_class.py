@@ -1,191 +1,297 @@
-"""A whole class on one server. Every loop is bounded, and every answer is checked afterwards."""
+"""A lecture hall on one server. `python -m benchmarks.in_class NAME...` runs some rows alone."""
 
+import argparse
 import asyncio
 import random
-import re
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
 from time import perf_counter
-from typing import Any
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import numpy as np
-import torch
+from playwright.sync_api import sync_playwright
 
-from benchmarks.harness import Server
-from benchmarks.measure import (
-    MODELS,
-    against,
-    fresh_text,
-    ids_of,
-    in_yardsticks,
-    milliseconds,
-    plain,
-    plain_generate,
-    report,
-    vocabulary,
-)
-from benchmarks.student import Student
+from benchmarks import peers
+from benchmarks.classroom import GPT2, Classroom, explore
+from benchmarks.harness import Server, launch_browser, settle
+from benchmarks.measure import MODELS, against, fresh_text, milliseconds, report
+from benchmarks.student import Student, fetch_files
+from core.catalog import CATALOG, Listing
+from core.corpus import ready_corpus
+from core.training import Recipe, Run
+from explorer.lessons.catalog import LECTURE, LESSONS
+from explorer.lessons.lesson import Stop
+from explorer.session.links import query
+from explorer.views.train.settings import STRETCH
 
-GPT2 = MODELS[0]
-
-
-@dataclass
-class Classroom:
-    port: int
-    times: list[float] = field(default_factory=list)
-    written: list[tuple[str, list[int]]] = field(default_factory=list)  # a prompt, and its steps
-    weighed: list[tuple[str, int, int, int, str]] = field(default_factory=list)  # ..., the verdict
-
-    async def decode(self, student: Student, text: str, turn: int) -> None:
-        back = turn % 4 == 3 and len(student.steps) > 1
-        self.times.append(await student.act({"back" if back else "step": ""}))
-        self.remember(student, text)
-
-    def remember(self, student: Student, text: str) -> None:
-        self.written.append((text, student.steps))
-
-    async def audit(self, student: Student, text: str, _: int) -> None:
-        layer, head, row = random.randrange(12), random.randrange(12), random.randrange(11)
-        self.times.append(await student.act(layer=layer, head=head, row=row))
-        self.weighed.append((text, layer, head, row, student.verdict))
-
-    async def attend(self, number: int, every: float, turns: int) -> None:
-        """One student, who types a new text at every fifth turn and clicks at the others."""
-        page, click = ("decoding", self.decode) if number % 2 else ("mask", self.audit)
-        await asyncio.sleep(random.uniform(0, every))
-        text = fresh_text(GPT2, 11)
-        settings = {"stage": "weights"} if page == "mask" else {}
-        async with Student(self.port, page, text=text, **settings) as student:
-            for turn in range(turns):
-                await asyncio.sleep(every * random.uniform(0.5, 1.5))
-                if (turn + number) % 5:
-                    await click(student, text, turn)
-                else:
-                    self.times.append(await student.act(text=(text := fresh_text(GPT2, 11))))
-                assert student.verdict, student.html
-
-    @torch.inference_mode()
-    def check(self) -> None:
-        """Every student got what plain transformers gives for their own text."""
-        for text, steps in self.written:
-            prompt = ids_of(GPT2, text)
-            logits = plain(GPT2)(torch.cat([prompt, prompt.new_tensor([steps])], 1)).logits[
-                0, prompt.shape[1] - 1 : -1
-            ]
-            assert (logits.amax(-1) - logits[range(len(steps)), steps] < 1e-3).all(), text
-        for text, layer, head, row, verdict in self.weighed:
-            weights = plain(GPT2)(ids_of(GPT2, text), output_attentions=True).attentions[layer]
-            shown = re.search(r": >?([\d.]+)%\. Softmax", verdict)
-            assert shown and abs(float(shown[1]) / 100 - weights[0, head, row].max()) < 2e-3, (
-                verdict
-            )
-            reader = vocabulary(GPT2).tokenize(text).labels[row].lstrip("␣")
-            assert reader in verdict.partition(" gives the most")[0], verdict
+T = TypeVar("T")
+Rows = list[dict[str, Any]]
+HALL = 100
+OVER_THE_MODELS_GB = 2.0  # for Python, torch, shared results and the pass that is running
 
 
-async def lecture(port: int, students: int, every: float, turns: int) -> Classroom:
-    room = Classroom(port)
-    await asyncio.gather(*(room.attend(number, every, turns) for number in range(students)))
-    return room
+@asynccontextmanager
+async def seated(students: Iterable[Student]) -> AsyncIterator[list[Student]]:
+    everyone = list(await asyncio.gather(*(student.__aenter__() for student in students)))
+    try:
+        yield everyone
+    finally:
+        await asyncio.gather(*(student.__aexit__() for student in everyone))
 
 
-async def _play(port: int, students: int = 30, presses: int = 5) -> dict[str, Any]:
-    room, texts = Classroom(port), [fresh_text(GPT2, 11) for _ in range(students)]
+async def together(click: Callable[[T], Awaitable[float]], crowd: Sequence[T]) -> list[float]:
+    """Everyone clicks, each at a random moment of the same second."""
 
-    async def fast(student: Student, text: str) -> None:
-        for _ in range(presses):
+    async def one(student: T) -> float:
+        await asyncio.sleep(random.random())
+        return await click(student)
+
+    return await asyncio.gather(*map(one, crowd))
+
+
+def in_seconds(what: str, ms: float, limit: float) -> dict[str, Any]:
+    return against(what, f"{ms / 1e3:.2f} s", f"{limit:g} s", ms <= 1e3 * limit)
+
+
+def slowest_5_percent(times: Sequence[float]) -> float:
+    return float(np.percentile(times, 95))
+
+
+async def lecture(server: Server) -> Rows:
+    """The first student's pass stands for the preparing that a class's server does while idle."""
+    lesson, room = LESSONS[LECTURE], Classroom(server.port)
+    stops = (stop for stop in lesson.route if not stop.optional)
+    clicks = [(stop, then) for stop in stops for then in ((False, True) if stop.ask else (False,))]
+
+    async def click(stop: Stop, answers: bool, student: Student) -> float:
+        do = {"answer": random.choice(list(stop.choices))} if answers else {"lesson": stop.key}
+        return await student.act(do)
+
+    async with Student(server.port, "") as first:
+        expected = []
+        for stop, answers in clicks:
+            await click(stop, answers, first)
+            expected.append(first.verdict)
+            if first.steps and "text" in stop.setup and "temperature" not in stop.setup:
+                room.remember(first, stop.setup["text"])
+    worst = {}
+    async with seated(Student(server.port, "") for _ in range(HALL)) as hall:
+        for (stop, answers), verdict in zip(clicks, expected, strict=True):
+            times = await together(partial(click, stop, answers), hall)
+            worst[f"{'the reveal of ' * answers}“{stop.id}”"] = slowest_5_percent(times)
+            assert not any('class="message"' in student.html for student in hall), stop.key
+            assert stop.page == "train" or {s.verdict for s in hall} == {verdict}, stop.key
+    room.check()
+    where = max(worst, key=lambda name: worst[name])
+    what = f"{HALL} students through the lecture, 95th percentile"
+    return [
+        in_seconds(f"{what} at its worst click ({where})", worst[where], 1),
+        in_seconds(f"{what} at its median click", float(np.median(list(worst.values()))), 1),
+    ]
+
+
+async def twins(server: Server) -> Rows:
+    stages: list[set[str]] = []
+
+    async def watch(student: Student) -> float:
+        start, seen = perf_counter(), set()
+        await student.act({"start": ""})
+        while wait := student.tick_seconds:
+            await asyncio.sleep(wait)
+            await student.act()
+            seen.add(student.verdict)
+        assert "is the worse model" in student.verdict, student.verdict
+        stages.append(seen)
+        return 1e3 * (perf_counter() - start)
+
+    async def crowd(size: int, seed: int) -> float:
+        new = (Student(server.port, "train", panel="twins", run_seed=seed) for _ in range(size))
+        async with seated(new) as hall:
+            return max(await together(watch, hall))
+
+    def without_a_server() -> None:
+        run = Run(ready_corpus("stories"), Recipe(seed=1), twins=True)
+        for _ in range(STRETCH):
+            run.step()
+
+    alone, everyone = await crowd(1, seed=1), await crowd(HALL, seed=2)
+    saw = sum(len(seen) >= 3 for seen in stages[1:])
+    what = f"The twins, alone (`core` by itself takes {milliseconds(without_a_server) / 1e3:.0f} s)"
+    measured = f"{saw} see them train, in {everyone / 1e3:.0f} s"
+    return [
+        in_seconds(what, alone, 15),
+        against(f"{HALL} students reach the twins, untrained", measured, "all", saw == HALL),
+    ]
+
+
+async def link(server: Server) -> Rows:
+    view = {"text": fresh_text(GPT2, 11), "stage": "weights", "layer": 5, "head": 1}
+
+    def files_of_the_page() -> list[str]:
+        with sync_playwright() as playwright:
+            browser, urls = launch_browser(playwright), []
+            assert browser, "This row needs Chromium, to learn which files a page loads."
+            page = browser.new_page()
+            page.on("request", lambda request: urls.append(request.url))
+            page.goto(f"{server.url}/mask{query(view)}")
+            settle(page)
+        return [urlsplit(url).path for url in urls if url.startswith(server.url)]
+
+    async def scan(_: int) -> float:
+        start = perf_counter()
+        sizes.append(await fetch_files(server.port, files))
+        async with Student(server.port, "mask", **view) as student:
+            room.weighed.append((str(view["text"]), 5, 1, 5, student.verdict))
+            return 1e3 * (perf_counter() - start)
+
+    sizes: list[int] = []
+    files, room = await asyncio.to_thread(files_of_the_page), Classroom(server.port)
+    times = await together(scan, range(HALL))
+    room.weighed = list(set(room.weighed))
+    room.check()
+    what = f"{HALL} students open a Share link ({len(files)} files, {sizes[0] / 1e6:.1f} MB each)"
+    return [in_seconds(f"{what}, until the last has the picture", max(times), 3)]
+
+
+async def decoding(server: Server) -> Rows:
+    room, texts = Classroom(server.port), [fresh_text(GPT2, 11) for _ in range(peers.CLASS_SIZE)]
+
+    async def fast_play(student: Student, text: str) -> None:
+        for _ in range(4):
             await student.act({"step": 10})
         room.remember(student, text)
 
-    async with AsyncExitStack() as stack:
-        everyone = [
-            await stack.enter_async_context(Student(port, "decoding", text=t)) for t in texts
-        ]
+    async with seated(Student(server.port, "decoding", text=text) for text in texts) as everyone:
         start = perf_counter()
-        await asyncio.gather(*map(fast, everyone, texts))
+        await asyncio.gather(*map(fast_play, everyone, texts))
         ours = sum(len(steps) for _, steps in room.written) / (perf_counter() - start)
     room.check()
-    theirs = 3 * 50e3 / sum(milliseconds(plain_generate, GPT2, text, 50) for text in texts[:3])
+    what = f"{len(texts)} students decoding at once, against llama.cpp's batch"
+    if not (theirs := peers.llama_class_speed()):
+        return [{"What": what, "Measured": f"{ours:.0f} tokens a second", "Target": "", "Met": ""}]
     measured = f"{ours / theirs:.1f}x ({ours:.0f} against {theirs:.0f} tokens a second)"
-    return against(
-        f"{students} students on fast play, against `generate` in turn",
-        measured,
-        "5x",
-        ours >= 5 * theirs,
-    )
+    return [against(what, measured, "2x", ours >= 2 * theirs)]
 
 
-async def _beside(port: int, what: str, heavy: Callable[[], Awaitable[None]]) -> dict[str, Any]:
-    room, text = Classroom(port), fresh_text(GPT2, 11)
-    async with (
-        Student(port, "mask", text=text, stage="weights") as auditor,
-        Student(port, "decoding", text=text) as writer,
-    ):
+async def pasting(server: Server) -> Rows:
+    """Neither click is an instructor's, whose jobs would also go before all others."""
+    room, text, experiments = Classroom(server.port), fresh_text(GPT2, 11), []
+    pasted = [fresh_text(GPT2, 900) for _ in range(10)]
+    writer, tester = Student(server.port, "decoding", text=text), Student(server.port, "parallel")
+    crowd = [Student(server.port, page) for page in ("parallel", "decoding") * 5]
+    async with seated([writer, tester, *crowd]):
         await writer.act({"step": 10})
-        working = asyncio.ensure_future(heavy())
-        for turn in range(200):
-            if not working.done():
-                await room.audit(auditor, text, turn)
-                room.times.append(await writer.act({"step" if turn % 2 else "back": ""}))
-                await asyncio.sleep(0.1)
-        await working
+        pastes = asyncio.gather(*(s.act(text=long) for s, long in zip(crowd, pasted, strict=True)))
+        while not pastes.done():
+            for _ in range(4):
+                await asyncio.sleep(0.3)
+                room.times.append(await writer.act({"back": ""}))
+                room.remember(writer, text)
+                await writer.act({"step": ""})
+            experiments.append(await tester.act(text=fresh_text(GPT2, 11), panel="passes"))
+            assert tester.verdict, tester.html
+        await pastes
     room.check()
-    return in_yardsticks(
-        f"Slowest click or cached step while one student {what}", max(room.times), 5
+    crowded = "while ten students paste 900 tokens"
+    return [
+        in_seconds(f"The slowest cached Back, {crowded}", max(room.times), 0.2),
+        in_seconds(f"The slowest 11-token experiment, {crowded}", max(experiments), 2),
+    ]
+
+
+async def peak_gigabytes(server: Server, work: Awaitable[object]) -> float:
+    working, peak = asyncio.ensure_future(work), 0.0
+    while not working.done():
+        peak = max(peak, server.gigabytes)
+        await asyncio.sleep(0.02)
+    await working
+    return peak
+
+
+def in_gigabytes(what: str, measured: float, limit: float) -> dict[str, Any]:
+    return against(what, f"{measured:.2f} GB", f"{limit:g} GB", measured <= limit)
+
+
+async def models(server: Server) -> Rows:
+    declined: set[Student] = set()
+    reloads: list[bool] = []
+
+    async def attend(listing: Listing) -> None:
+        view = {"model": listing.name} if listing.causal else {"bert": listing.name, "mode": "bert"}
+        async with Student(server.port, "mask", stage="weights", **view) as student:
+            await student.act({"download": listing.name})
+            await everyone_has_an_answer.wait()
+            for _ in range(6):
+                had_it, student.notices = bool(student.verdict), []
+                await asyncio.sleep(random.random())
+                await student.act(text=fresh_text(GPT2, 11))
+                assert student.verdict or "does not fit in this server's memory" in student.text
+                if had_it:
+                    reloads.append(not student.verdict or "Loading" in "".join(student.notices))
+                else:
+                    declined.add(student)
+            await everyone_has_an_answer.wait()
+
+    chosen = [*CATALOG.values(), *CATALOG.values()][:12]
+    everyone_has_an_answer = asyncio.Barrier(len(chosen))
+    peak = await peak_gigabytes(server, asyncio.gather(*map(attend, chosen)))
+    what = f"{len(chosen)} students on all {len(CATALOG)} models, with --memory 3"
+    measured = (
+        f"{sum(reloads)} of {len(reloads)}; {len(declined)} students declined, with the reason"
     )
+    return [
+        against(f"{what}: clicks that reload a model", measured, "none", not any(reloads)),
+        in_gigabytes(f"{what}: peak memory", peak, 3 + OVER_THE_MODELS_GB),
+    ]
 
 
-async def _all(server: Server, thorough: bool) -> list[dict[str, Any]]:
-    async def long_texts() -> None:
-        async with Student(server.port, "parallel") as student:
-            for _ in range(3):
-                await student.act(text=fresh_text(GPT2, 1_024))
+async def memory(server: Server) -> Rows:
+    async def longest_text() -> None:
+        async with Student(server.port, "decoding", model=MODELS[1]) as student:
+            await student.act({"download": MODELS[1]})
+        for page in "parallel", "mask":
+            async with Student(server.port, page, model=MODELS[1]) as student:
+                await student.act(text=fresh_text(MODELS[1], 2_048))
+                assert student.verdict, student.html
 
-    async def twins() -> None:
-        async with Student(server.port, "train", view="twins") as student:
-            await student.act({"start": ""})
-            for _ in range(200):
-                if "x-tick" in student.html:
-                    await asyncio.sleep(0.35)
-                    await student.act()
+    peak = await peak_gigabytes(server, longest_text())
+    return [in_gigabytes("Peak memory, for one visitor with 2,048 tokens on SmolLM2", peak, 3)]
 
-    def memory(what: str, limit: float) -> dict[str, Any]:
-        return against(
-            f"Memory, {what}",
-            f"{server.gigabytes:.2f} GB",
-            f"{limit:g} GB",
-            server.gigabytes <= limit,
-        )
 
-    async with Student(server.port, "bert-vs-gpt"):
-        rows = [memory("idle with GPT-2 and BERT", 2)]
-    for students, every, turns, limit in (30, 3, 10, 5), (100, 10, 5, 10):
-        room = await lecture(server.port, students, every, turns)
-        room.check()
-        what = f"{students} students acting every {every} s, 95th percentile"
-        rows.append(in_yardsticks(what, float(np.percentile(room.times, 95)), limit))
-    rows += [memory("after 100 students", 3), await _play(server.port)]
-    rows.append(await _beside(server.port, "sends 1,024 tokens", long_texts))
-    rows.append(await _beside(server.port, "trains the twins", twins))
+async def leaks(server: Server) -> Rows:
     levels = []
-    for _ in range(5 * thorough):
-        await lecture(server.port, 10, 0, 100)
+    for _ in range(5):
+        await explore(server.port, 10, 0, 100)
         levels.append(server.gigabytes)
-    if levels:
-        measured = ", ".join(f"{level:.2f}" for level in levels) + " GB"
-        rows.append(
-            against(
-                "Memory after each 1,000 of 5,000 actions",
-                measured,
-                "level",
-                levels[-1] < 1.03 * max(levels[:2]),
-            )
-        )
-    return rows
+    measured = ", ".join(f"{level:.2f}" for level in levels) + " GB"
+    is_level = levels[-1] < 1.03 * max(levels[:2])
+    return [against("Memory after each 1,000 of 5,000 actions", measured, "level", is_level)]
+
+
+ROWS = {
+    row.__name__: row for row in (lecture, twins, link, decoding, pasting, models, memory, leaks)
+}
+_OWN_SERVER = {"models": ["--memory", "3"], "memory": []}  # and its options
+
+
+def run_rows(names: Sequence[str]) -> None:
+    rows: Rows = []
+    shared = [name for name in names if name not in _OWN_SERVER]
+    for group in filter(None, [shared, *([name] for name in names if name in _OWN_SERVER)]):
+        with Server(*_OWN_SERVER.get(group[0], [])) as server:
+            for name in group:
+                rows += asyncio.run(ROWS[name](server))
+            assert "Traceback" not in server.output, server.output
+    report("A lecture hall", rows)
 
 
 def run(thorough: bool) -> None:
-    with Server() as server:
-        report("A class, GPT-2 small", asyncio.run(_all(server, thorough)))
-        assert "Traceback" not in server.output, server.output
+    run_rows([name for name in ROWS if thorough or name != "leaks"])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="+", choices=ROWS, metavar="NAME", help=", ".join(ROWS))
+    run_rows(parser.parse_args().names)

@@ -3,7 +3,11 @@
 import asyncio
 import json
 import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from html import unescape
+from http.client import HTTPConnection
 from time import perf_counter
 from typing import Any, Self
 from urllib.parse import parse_qs
@@ -16,6 +20,23 @@ from websockets.typing import Subprotocol
 from explorer.session.links import query
 
 PATIENCE_SECONDS = 120
+_DOWNLOADS = ThreadPoolExecutor(100)
+
+
+async def fetch_files(port: int, paths: Sequence[str]) -> int:
+    """Ask for a page's files, as a browser with an empty cache does. Returns their bytes."""
+
+    def fetch() -> int:
+        nbytes = 0
+        with closing(HTTPConnection("127.0.0.1", port, timeout=PATIENCE_SECONDS)) as connection:
+            for path in paths:
+                connection.request("GET", path, headers={"Accept-Encoding": "gzip, deflate"})
+                answer = connection.getresponse()
+                assert answer.status == 200, path
+                nbytes += len(answer.read())
+        return nbytes
+
+    return await asyncio.get_running_loop().run_in_executor(_DOWNLOADS, fetch)
 
 
 class Student:
@@ -24,7 +45,9 @@ class Student:
         self._page, self._query = page, query(settings).removeprefix("?")
         self._seq, self._shell, self._visit = 0, "", ""
         self._blocks: dict[str, str] = {}
+        self._marks: dict[str, str] = {}
         self._painted = asyncio.Event()
+        self.notices: list[str] = []  # all that it has been asked to wait for
         self.received_bytes = 0
 
     async def __aenter__(self) -> Self:
@@ -48,11 +71,22 @@ class Student:
         """Change settings, and `do` commands. Returns the milliseconds until the page is back."""
         self._seq += 1
         action = {"seq": self._seq, "on": self._page, "set": changes, "do": do}
-        return await self._rerun({"message": {"visit": self._visit, "actions": [action]}})
+        message = {"visit": self._visit, "actions": [action], "marks": self._marks}
+        return await self._rerun({"message": message})
 
     @property
     def html(self) -> str:
         return "".join(self._blocks.values())
+
+    @property
+    def text(self) -> str:
+        return unescape(re.sub("<[^>]*>", "", self.html))
+
+    @property
+    def tick_seconds(self) -> float:
+        """How soon the page wants to be asked for again; 0 if it is at rest."""
+        found = re.search(r"<x-tick ms='(\d+)'", self.html)
+        return int(found[1]) / 1e3 if found else 0
 
     @property
     def verdict(self) -> str:
@@ -86,11 +120,16 @@ class Student:
             message = ForwardMsg.FromString(raw)
             if message.HasField("page_info_changed"):
                 self._query = message.page_info_changed.query_string
+            if notice := message.delta.new_element.html.body:
+                self.notices.append(notice)
             block = message.delta.new_element.bidi_component
             key = block.id.split("-", 2)[-1]
             if key == "shell":
-                self._shell, self._visit = block.id, json.loads(block.json).get("visit", "")
+                data = json.loads(block.json)
+                self._shell, self._visit = block.id, data.get("visit", "")
+                self._page = data.get("page", self._page)
             elif key and key != "frames" and (data := json.loads(block.json))["seq"] == self._seq:
                 self._blocks[key] = data["html"]
                 if key == "notes":  # the last block of a page
+                    self._marks |= {page: kept["mark"] for page, kept in data["copy"].items()}
                     self._painted.set()

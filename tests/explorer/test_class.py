@@ -7,8 +7,8 @@ from urllib.request import urlopen
 import psutil
 import pytest
 
+from benchmarks.classroom import explore
 from benchmarks.harness import Server
-from benchmarks.in_class import lecture
 from benchmarks.student import Student
 from tests.shared import text_of
 
@@ -41,7 +41,7 @@ def test_serving_a_class_says_who_can_open_it():
 
 
 def test_each_student_gets_their_own_right_answer(server):
-    room = run(lecture(server.port, students=12, every=0.05, turns=6))
+    room = run(explore(server.port, students=12, every=0.05, turns=6))
     assert len(room.times) == 72 and room.written and room.weighed
     room.check()
 
