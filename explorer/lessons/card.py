@@ -1,6 +1,7 @@
 """A lesson's card: a stop's question, and then its outcome."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from markupsafe import Markup
@@ -135,19 +136,20 @@ def _marked(stop: Stop, name: str, right: str, given: str, tally: Tally | None) 
 
 def _stops_menu(current: Stop, progress: Progress) -> Markup:
     lesson = lesson_of(current)
-    numbers = {stop: f"{number}" for number, stop in enumerate(lesson.main_stops, 1)}
-
-    def entry(stop: Stop) -> Markup:
-        remark = "answered" if progress.given(stop) else "optional" if stop.optional else None
-        return h(
-            "button",
-            h("span", numbers.get(stop)),
-            h("bdi", "Recap" if stop.is_recap else stop.title),
-            h("span", remark),
-            action=LESSON(stop.key),
-            aria_current="step" if stop is current else None,
-        )
-
-    listed = map(entry, (*lesson.stops, lesson.recap[0]))
+    stops = *lesson.stops, lesson.recap[0]
+    listed = (_entry(stop, bool(progress.given(stop)), stop is current) for stop in stops)
     again = None if progress.is_final else start_again(lesson)
     return menu(place(current), h("b", lesson.title), listed, again, style="stops")
+
+
+@cache
+def _entry(stop: Stop, is_answered: bool, is_current: bool) -> Markup:
+    main = lesson_of(stop).main_stops
+    return h(
+        "button",
+        h("span", main.index(stop) + 1 if stop in main else None),
+        h("bdi", "Recap" if stop.is_recap else stop.title),
+        h("span", "answered" if is_answered else "optional" if stop.optional else None),
+        action=LESSON(stop.key),
+        aria_current="step" if is_current else None,
+    )

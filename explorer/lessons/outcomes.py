@@ -10,6 +10,7 @@ from markupsafe import Markup
 from core.errors import InputError
 from explorer.lessons.lesson import Stop
 from explorer.lessons.measures import measure
+from explorer.runtime.memo import remembered
 from explorer.ui.words import worded
 
 
@@ -22,6 +23,7 @@ class Outcome:
         return worded(text, self.fields)
 
 
+@remembered
 def outcome_of(stop: Stop) -> Outcome:
     """Runs the stop's measure. A lesson file may give one settings that it cannot work with."""
     unsuited = f"The measure “{stop.measure}” does not suit this stop's settings and choices."
