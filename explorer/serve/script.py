@@ -4,15 +4,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from explorer.serve import startup
+from explorer.serve import paging, startup
 from explorer.site import PAGES
 from explorer.ui import component
 from explorer.ui.navigation import navigation, title
 
-scripts = {
-    path: st.Page(page.script, title=page.title, url_path=path or None, default=not path)
-    for path, page in PAGES.items()
-}
+scripts = paging.scripts()
 chosen = st.navigation(list(scripts.values()), position="hidden")
 page = PAGES[chosen.url_path]
 if st.session_state.get("titled") != page.path:
