@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from core.catalog import BERT, CATALOG, GPT2, full_name
 from core.loading import hub
+from explorer.serve.drawings import DRAWN
 from tests import shared
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -59,6 +60,12 @@ def only_quick_models(slow_models_asked_for):
     slow_models_asked_for.clear()
     if names:
         pytest.fail(f"This test needs {names}. Mark it with @pytest.mark.slow.")
+
+
+@pytest.fixture(autouse=True)
+def nothing_drawn_yet():
+    """A test may patch what a page does, so it must not be given an earlier test's drawing."""
+    DRAWN.clear()
 
 
 @pytest.fixture

@@ -118,6 +118,12 @@ def on_its_way(listing: Listing) -> bool:
     return listing.name in _loadings or hub.is_downloaded(listing.source)
 
 
+def asked_for() -> frozenset[str]:
+    """The names of the models that are in memory, or on their way."""
+    with _lock:
+        return frozenset(_loadings)
+
+
 def preload() -> None:
     """Start loading the default model, so that the first visitor waits less."""
     load(GPT2)

@@ -44,11 +44,13 @@ class Memo:
             self._entries.move_to_end(key)
             return entry[0]
 
-    def put(self, key: Hashable, value: Any) -> None:
+    def put(self, key: Hashable, value: Any, replacing: bool = False) -> None:
         """Keep a result. The newest stays even if it alone is over the bound."""
         blocks = {(id(key), 1_000)}  # the entry's own small objects
         _find_blocks((key, value), blocks)
         with self._lock:
+            if replacing and key in self._entries:
+                self._drop(key)
             if key in self._entries or any((id(gone), 0) in blocks for gone in self._forgotten):
                 return
             self._entries[key] = value, blocks

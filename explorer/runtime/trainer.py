@@ -20,7 +20,7 @@ from explorer.runtime import jobs
 from explorer.runtime.memo import MISSING, Memo
 from explorer.runtime.schedule import Job, Rank
 from explorer.runtime.worker import WORKER
-from explorer.session.run import here, is_watched
+from explorer.session.run import here, is_watched, step_aside
 
 MAX_RUNNING = 2
 REPLAYED_STEPS_A_SECOND = 60.0
@@ -77,6 +77,7 @@ class Viewer:
     ) -> Progress:
         """Bring a run to `steps`. If the visitor has just `started` it, they see every stage."""
         name, rank = fingerprint(corpus, recipe, twins), jobs.RANKS[here().visit.role]
+        here().is_personal = True
         saved = _checkpoint(name, steps)
         if saved is None:
             _checkpoints.put((name, 0), saved := jobs.compute(Run, corpus, recipe, twins))
@@ -90,6 +91,7 @@ class Viewer:
             self.name, self.goal, self.rank, self.is_there = name, steps, rank, is_watched()
             self._join(reached)
         if steps - reached.steps == 1 and not WORKER.backlog:
+            step_aside()
             self.arrived.wait(_ONE_STEP_SECONDS)
         return self._progress(self.reached)
 

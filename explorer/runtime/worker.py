@@ -132,7 +132,9 @@ class Worker:
                     self._memo.put(job.key, result)
         except Exception as raised:
             results, error = [None] * len(batch), raised
-            if not isinstance(raised, InputError | AbandonedError):
+            if isinstance(raised, AbandonedError):
+                raised.__traceback__ = None  # its frames hold the pass's tensors
+            elif not isinstance(raised, InputError):
                 # Nobody waits for some jobs, such as training, so nobody else would log this.
                 logging.getLogger(__name__).exception("A job failed")
         count_time()

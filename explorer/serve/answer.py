@@ -17,6 +17,7 @@ from explorer.lessons.settings import CLICKER, STOP
 from explorer.live import leading
 from explorer.live.store import store
 from explorer.options import OPTIONS
+from explorer.serve.drawings import View, header_of
 from explorer.session import links, messages, run
 from explorer.session.here import Here
 from explorer.session.visit import Visit
@@ -29,22 +30,31 @@ from explorer.ui.markup import NOTHING, h, join
 def answer(page: Page, scripts: Mapping[str, StreamlitPage], chosen: StreamlitPage) -> None:
     if "visit" not in st.session_state:
         st.session_state["visit"] = Visit(DECLARED)
-    visit, message = st.session_state["visit"], component.last_message()
-    address = st.query_params.to_dict()
+    visit = st.session_state["visit"]
+    with run.in_turn(visit):
+        target = _answer(visit, page, chosen)
+    if target != page.path:
+        st.switch_page(scripts[target])
+
+
+def _answer(visit: Visit, page: Page, chosen: StreamlitPage) -> str:
+    """Returns the page that the click leads to. It draws that only if it is this one."""
+    message, address = component.last_message(), st.query_params.to_dict()
     with visit.lock:
         target = _take_in(visit, page.path, address, message)
         here, waiting = Here(visit, page.path), list(visit.requests)
         if stop := here[STOP]:
             progress_of(visit).visit(stop)
         leading.record(here)
-    if target != page.path:
-        st.switch_page(scripts[target])
+        if target != page.path:
+            return target
+        view = View(here)
 
     run.begin(here, lambda what, done: component.notice(what, done, header.stop_button()))
     _show_header(here, page)
     if visit.incomplete:
         st.stop()  # the browser answers the header with its copy of the settings
-    _draw(here, chosen)
+    _draw(here, view, chosen)
     if stop and (code := leading.code_of(here)):
         leading.show_phones(here, stop, code)
     for request in waiting:
@@ -55,7 +65,8 @@ def answer(page: Page, scripts: Mapping[str, StreamlitPage], chosen: StreamlitPa
         st.query_params.from_dict(wanted)
     notes = h("div.notes", (h("p", note) for note in here.other_notes()), role="alert")
     component.send("notes", html=notes, copy=messages.to_copy(visit, message))
-    frames.send()
+    view.send_frames()
+    return target
 
 
 def _take_in(visit: Visit, page: str, address: dict[str, str], message: dict[str, Any]) -> str:
@@ -88,7 +99,7 @@ def _show_header(here: Here, page: Page) -> None:
     share = controls.button("Share", sharing.toggle(here), "quiet")
     over = sharing.panel(here), leading.overlay(here), presenting.keys(here)
     component.shell(
-        join(header.header(page, lessons, share), over),
+        join(header_of(here, page, lessons, share), over),
         seq=here.seq,
         visit=here.visit.id,
         page=page.path,
@@ -110,7 +121,7 @@ def _recap(here: Here, screen: Stop) -> Markup:
     return recap.table(screen, progress_of(here.visit), guide.outcomes(here, screen), tallies)
 
 
-def _draw(here: Here, script: StreamlitPage) -> None:
+def _draw(here: Here, view: View, script: StreamlitPage) -> None:
     frames.offer(None)
     try:
         stop = here[STOP]
@@ -120,7 +131,7 @@ def _draw(here: Here, script: StreamlitPage) -> None:
         if stop and stop.is_recap and here.page == stop.page:
             component.show(component.attempt(lambda: _recap(here, stop)))
         else:
-            pages.draw(script.run)
+            view.draw(lambda: pages.draw(script.run))
     except Exception:
         if OPTIONS.dev:
             raise

@@ -1,5 +1,6 @@
 """How the server's process starts and ends, whether by our command or by `streamlit run`."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -18,6 +19,7 @@ def prepare() -> None:
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     # torch's threads spin while they wait for each other, which starves the web server's.
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
+    gc.set_threshold(20_000)  # at the default, collecting takes a millisecond of each click
     sys.setswitchinterval(0.001)  # a finished picture should not queue behind another script
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from core.catalog import Listing
 from core.text.spans import Span, after_edit, nearest
 from explorer.session.action import Action
 from explorer.session.commands import Command, Request
@@ -20,6 +21,8 @@ class Here:
 
     def __init__(self, visit: Visit, page: str) -> None:
         self.visit, self.page, self.seq = visit, page, visit.seq
+        self.models: set[Listing] = set()  # those that the page has asked for
+        self.is_personal = False  # it shows more than blocks, or more than its settings decide
         self._placed: set[str] = set()  # the notes that stand beside a control
 
     def __getitem__(self, setting: Setting[T]) -> T:

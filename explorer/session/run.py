@@ -10,7 +10,8 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from explorer.session.here import Here
-from explorer.session.visit import Role
+from explorer.session.line import LINE, Turn
+from explorer.session.visit import Role, Visit
 
 Notice = Callable[[str | None, float | None], None]
 """Shows what the visitor waits for, and the share that is done. None takes the notice away."""
@@ -26,6 +27,7 @@ class DrawAgain(Exception):
 class _Run(threading.local):
     here: Here
     notice: Notice
+    turn: Turn | None = None
 
 
 _run = _Run()
@@ -33,6 +35,27 @@ _run = _Run()
 
 def begin(page: Here, notice: Notice) -> None:
     _run.here, _run.notice = page, notice
+
+
+@contextmanager
+def in_turn(visit: Visit) -> Iterator[None]:
+    """Wait for the clicks that came before this one. A run that starts again has waited already."""
+    _run.turn = LINE.join(visit.id, visit.role is Role.INSTRUCTOR or _run.turn is not None)
+    try:
+        yield
+    finally:
+        step_aside()
+
+
+def step_aside() -> None:
+    """Let the next click be answered, as this run is about to wait for something."""
+    if _run.turn:
+        LINE.leave(_run.turn)
+
+
+def others_have_clicked(seconds: float) -> bool:
+    """Whether another visitor's click is being answered, or was within the last `seconds`."""
+    return LINE.has_others(here().visit.id, seconds)
 
 
 def here() -> Here:

@@ -10,7 +10,7 @@ from core.network.model import Model
 from core.text.tokens import Vocabulary
 from explorer.runtime import library
 from explorer.session.commands import Request
-from explorer.session.run import here, waiting
+from explorer.session.run import here, step_aside, waiting
 from explorer.ui import controls
 from explorer.ui.component import NeedsAnswer
 from explorer.ui.markup import h
@@ -72,6 +72,7 @@ def _wait(listing: Listing, part: Callable[[library.Loading], T | None]) -> T:
             controls.button(f"Download {size}", DOWNLOAD(listing.name), "primary"),
         )
     loading = library.load(listing, retry=bool(requests), visit=here().visit)
+    here().models.add(listing)
     for request in requests:
         here().complete(request)
     return _follow(loading, part)
@@ -93,5 +94,6 @@ def _follow(loading: library.Loading, part: Callable[[library.Loading], T | None
                 report(f"Downloading {listing.title}: {done} of {total}", progress[0] / progress[1])
             else:
                 report(f"Loading {listing.title}", None)
+            step_aside()
             loading.ended.wait(0.1)
     return arrived

@@ -14,6 +14,7 @@ def why(explanation: str, formula: str) -> None:
     paragraphs = (h("p", say(" ".join(part.split()))) for part in explanation.split("\n\n"))
     show(h("div.why", h("h2", PAGES[here().page].question), paragraphs))
     if not rehearsing():
+        here().is_personal = True
         st.latex(formula)
 
 
@@ -24,4 +25,5 @@ def code(source: str, prints: str | None = None) -> None:
         show(h("p.prints", intro, h("samp", prints)))
     shown().append(h("pre", source))  # for a handout, and for the phones of a live class
     if not rehearsing():
+        here().is_personal = True
         st.code(source, wrap_lines=True)

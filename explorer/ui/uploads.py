@@ -70,6 +70,7 @@ def paste_or_upload(
 
     If `read` raises a UnicodeDecodeError, the visitor chooses the encoding with `read_as`.
     """
+    here().is_personal = True
     uploads: _Uploads = here().visit.held.setdefault(f"uploads of {setting.name}", _Uploads())
     _collect(setting, uploads)
     if uploads.waiting and uploads.previews is None:
