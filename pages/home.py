@@ -20,8 +20,8 @@ from explorer.views.steps import coming, plainly
 
 here = run.here()
 begun = bool(here[s.STEPS] or here.requests(s.STEP))
-closed = here[s.CLOSED]
-slider = None if closed and not here[s.TEMPERATURE] else forms.control(s.TEMPERATURE)
+inside = here[s.INSIDE]
+slider = forms.control(s.TEMPERATURE) if inside == "all" or here[s.TEMPERATURE] else None
 show(forms.sentence(s.TEXT, sentences.transport(begun), slider))
 
 text, model = here[s.TEXT], models.gpt()
@@ -95,9 +95,12 @@ def likely_next(lens: Lens, deleted: sentences.Deleted | None) -> frames.Frames:
 
 
 onward = links(focus, text, path, here[s.TEMPERATURE])
-if closed:
-    show(picture.closed_model(focus, draw, onward), in_the_box(draw))
-    show(sentences.guess(focus, draw))
+if inside != "all":
+    closed = inside == "closed"
+    middle = picture.lid(focus) if closed else picture.one_head(focus, onward)
+    show(picture.simple_model(focus, middle, draw, onward), in_the_box(draw))
+    deleted = None if closed else without_what_it_reads()
+    show(sentences.guess(focus, draw) if closed else sentences.finding(focus, draw, deleted))
     show(sentences.ending(focus, draw is None), token_hints(prompt))
 else:
     lens = compute(logit_lens, model, traced, range(at, at + 1))

@@ -13,7 +13,7 @@ from explorer.ui.markup import h, picture
 from explorer.ui.words import as_word, say
 from explorer.views.flow import ends, lanes
 from explorer.views.flow.focus import Focus
-from explorer.views.home.settings import AT, CLOSED, HEAD, LAYER
+from explorer.views.home.settings import AT, HEAD, INSIDE, LAYER
 
 Links = Mapping[str, tuple[str, Action]]  # for each stage, its page and how to set that up
 _TITLES = {
@@ -46,25 +46,37 @@ def whole_model(focus: Focus, lens: Lens, draw: Draw | None, links: Links, stepp
     return picture(flow)
 
 
-def closed_model(focus: Focus, draw: Draw | None, links: Links) -> Markup:
-    """The same picture with a lid on its layers: only what goes in, and what comes out."""
-    lid = h(
-        "div.layer.lid",
-        h("h2", h("b", focus.model.title)),
-        h("p", "reads the tokens, and guesses the next one"),
-        controls.button("Look inside", CLOSED.reset()),
-    )
+def simple_model(focus: Focus, middle: Markup, draw: Draw | None, links: Links) -> Markup:
+    """Only what goes in and what comes out, with a `lid` or `one_head` in the `middle`."""
     start = lanes.words(focus, AT), lanes.stretch(focus, "bare", lambda _: None)
     likeliest = f"the likeliest of {focus.model.anatomy.vocabulary:,}"
     flow = lanes.flow(
         focus,
-        "whole closed",
+        "whole simple",
         _stage("tokens", links, "the text so far", start),
-        lid,
+        middle,
         _stage("next", links, likeliest, outcomes(focus, draw)),
         loop(focus, draw),
     )
     return picture(flow)
+
+
+def lid(focus: Focus) -> Markup:
+    return h(
+        "div.layer.lid",
+        h("h2", focus.model.title),
+        h("p", "reads the tokens, and guesses the next one"),
+        controls.button("Look inside", INSIDE.to("attention")),
+    )
+
+
+def one_head(focus: Focus, links: Links) -> Markup:
+    heads = focus.model.anatomy.layers * focus.model.anatomy.heads
+    about = h("span", say("what one of the {heads:,} [[heads]] reads", heads=heads))
+    attention = _stage("attention", links, about, lanes.ribbons(focus))
+    note = "A thicker ribbon is more attention. Grey is spare."
+    footer = h("footer", controls.button("Show all", INSIDE.reset(), "small"), note)
+    return h("div.layer", h("div.parts", attention), footer)
 
 
 def _stage(name: str, links: Links, about: Any, body: Any, beside: Markup | None = None) -> Markup:

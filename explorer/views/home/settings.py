@@ -1,7 +1,7 @@
 """The home page's settings and commands."""
 
 from explorer.session.commands import Command
-from explorer.session.settings import Example, Flag, Index, Sentence
+from explorer.session.settings import Choice, Example, Index, Sentence
 from explorer.ui.settings import GPT_MODEL
 from explorer.views.decoding import settings as decoding
 from explorer.views.steps import Steps
@@ -37,7 +37,8 @@ EXAMPLES = (
 )
 TEXT = Sentence("text", EXAMPLES[0].text, "Type any text", examples=EXAMPLES)
 
-CLOSED = Flag("closed")  # the layers are drawn as a closed box, for a first look
+# For a first look, the layers are drawn as a closed box, or as their attention alone.
+INSIDE = Choice("inside", "all", options=dict.fromkeys(("closed", "attention", "all"), ""))
 
 _NEW_START = TEXT, GPT_MODEL
 STEPS = Steps("steps", reset_by=_NEW_START)
