@@ -47,7 +47,7 @@ def dice(
         for token, word in zip(tokens, words, strict=True)
         if force
     ]
-    bars = chart(figure, "choice", above=join(headings), buttons=buttons)
+    bars = chart(figure, "candidates", above=join(headings), buttons=buttons)
     return h("div.dice", bars, _roll(draw, dict(zip(tokens, words, strict=True))), id="dice")
 
 
