@@ -81,6 +81,8 @@ function remark(isClosed, waiting, counted) {
 }
 
 root.addEventListener("click", ({ target }) => {
+  // The projector's controls do nothing here, so a tap on one leads to where they work.
+  if (target.closest(".still :is(.sentence, .toolbar)")) root.querySelector("footer a")?.click();
   const choice = target.closest("button[data-choice]")?.dataset.choice;
   if (choice === undefined) return;
   pending = { stop: screen.stop, choice };
