@@ -45,7 +45,7 @@ def handout(lesson: Lesson, scenes: Scenes, *, answers: bool) -> str:
 
 def _asked(stop: Stop, scene: Scene) -> Markup:
     modes = ["veil-verdicts"] if stop.ask else []
-    shown = None if stop.veil else _picture(scene, *modes)
+    shown = _picture(scene, *modes, *(["veil-pictures"] if stop.veil else []))
     return _section(stop, card.words(stop, card.choices(stop, "p") if stop.ask else None), shown)
 
 
