@@ -11,10 +11,11 @@ from explorer.session.commands import Request
 from explorer.session.declared import Address
 from explorer.session.here import Here
 from explorer.session.settings import Position, Sentence, Text
+from explorer.session.visit import Values
 from explorer.ui.settings import BERT_MODEL, DOWNLOAD, GPT_MODEL, LESSON, ModelChoice
 
 COMMANDS = BOOKMARKED, SAVED, LESSON, ANSWER, LEAVE  # in the order in which a link's are obeyed
-_MODELS = GPT_MODEL, BERT_MODEL
+_USUAL_MODELS: Values = {picker: picker.default for picker in (GPT_MODEL, BERT_MODEL)}
 
 
 def obey(here: Here) -> str | None:
@@ -40,7 +41,7 @@ def _obey(here: Here, request: Request) -> str | None:
             held["linked lesson"] = request.argument
         return _go_to(here, request.argument)
     elif request.command is LEAVE:
-        here.put(STOP.reset() | held.pop("own models", _usual_models()))
+        here.visit.change(here.page, {STOP: None, **held.pop("own models", _USUAL_MODELS)})
     elif request.command is ANSWER and stop and request.argument in (SHOWN, *stop.choices):
         return answer(here, stop, request.argument)
     return None
@@ -83,8 +84,8 @@ def enter(here: Here, stop: Stop, typed: Address | None = None) -> str:
     """Set a stop's page up, with any `typed` texts in place of its own. Returns its path."""
     visit = here.visit
     if here[STOP] is None:
-        visit.held["own models"] = Action({m.name: m.write(here[m]) for m in _MODELS})
-    here.put(STOP.to(stop) | _usual_models())
+        visit.held["own models"] = {picker: here[picker] for picker in _USUAL_MODELS}
+    visit.change(stop.page, {STOP: stop, **_USUAL_MODELS})
     if stop.is_recap:
         return stop.page
     declared, settings = visit.declared[stop.page].settings, _settings(here, stop)
@@ -123,7 +124,3 @@ def shows_the_answer(here: Here, stop: Stop) -> bool:
 def _settings(here: Here, stop: Stop) -> Address:
     is_open = progress_of(here.visit).is_open(stop)
     return as_address(stop.setup if is_open else stop.setup | stop.after)
-
-
-def _usual_models() -> Action:
-    return GPT_MODEL.reset() | BERT_MODEL.reset()
