@@ -19,12 +19,14 @@ def begin(lessons: Iterable[Lesson]) -> None:
 
 def _prepare() -> None:
     while True:
-        for stop in _waiting.get().main_stops:
+        lesson = _waiting.get()
+        for stop in lesson.main_stops:
             try:
                 for revealed in (False, True) if stop.ask else (False,):
                     rehearse(stop, revealed=revealed, download=False, notice=lambda *_: None)
             except Exception:
                 logging.getLogger("explorer").exception("Preparing %s failed", stop.key)
+        print(f"The lesson {lesson.name!a} is prepared.", flush=True)
 
 
 threading.Thread(target=_prepare, name="preparing", daemon=True).start()

@@ -76,9 +76,13 @@ class Window:
         self.wait_for(SETTLED)
         return self
 
-    def open(self, path="", **settings):
+    def go(self, path, **settings):
+        """Open an address, which may be one of the pages that Streamlit does not serve."""
         self._send("Navigate", url=f"{self.url}/{path}?{urlencode(settings)}".removesuffix("?"))
-        return self.settled()
+        return self
+
+    def open(self, path="", **settings):
+        return self.go(path, **settings).settled()
 
     def reload(self):
         self._send("Refresh")

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from benchmarks.phone import key_of, new_class
 from explorer.site import PAGES
 from tests.browser.drivers import MissingBrowserError
 from tests.browser.engines import ENGINES, window
@@ -85,6 +86,21 @@ def test_the_main_clicks(tab, path):
     assert tab.open(path).texts("h1") == [PAGES[path].title]
     for method, *arguments, words in STEPS[path]:
         getattr(tab, method)(*arguments).wait_for(SAYS, words)
+
+
+def test_a_phone_votes_and_sees_the_reveal(tab, server):
+    press = "(selector) => (found = document.querySelector(selector)) && !found.click()"
+    tab.go("teach").run("(key) => { document.forms[0].key.value = key }", key_of(server))
+    tab.wait_for(press, "button")
+    tab.wait_for(SAYS, "Start a new class")
+    code = new_class(server, "lecture")
+    tab.open("mask", teach=code, lesson="rule").go("join", code=code)
+    tab.wait_for(press, "button[data-choice=all]")
+    tab.wait_for(SAYS, "Counted.")
+    assert tab.open("mask", teach=code).click("Reveal").texts("[data-choice=all] .votes") == ["1"]
+    tab.go("join", code=code).wait_for("() => !!document.querySelector('x-plot svg')")
+    tab.wait_for("() => !!document.querySelector('.reason.own')")
+    assert tab.open(lesson="rule").texts(".choice.wrong")  # it is in the student's progress now
 
 
 @pytest.mark.parametrize("fault", ["throw Error('on purpose')", "Promise.reject('on purpose')"])
