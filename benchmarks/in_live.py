@@ -45,7 +45,9 @@ async def _press_next(instructor: Student, phones: list[Phone], stop: Stop, reve
 
     async def seen(phone: Phone) -> float:
         await phone.until(
-            lambda: phone.screen["stop"] == stop.key and (stop.key in phone.screen["closed"]) == reveal
+            lambda: (
+                phone.screen["stop"] == stop.key and (stop.key in phone.screen["closed"]) == reveal
+            )
         )
         return perf_counter() - start
 

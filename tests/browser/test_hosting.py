@@ -12,7 +12,9 @@ from types import SimpleNamespace
 import pytest
 import segno
 
-from benchmarks.harness import StreamlitServer, free_port, wait_for_port
+from benchmarks.harness import StreamlitServer, free_port
+from benchmarks.phone import key_of
+from tests.browser.nginx import nginx
 from tests.shared import ROOT
 
 pytestmark = pytest.mark.slow
@@ -30,33 +32,21 @@ def streamlit_run(folder, env, *flags):
 
 @contextmanager
 def https_proxy(folder, upstream):
-    path = f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
-    nginx, openssl = shutil.which("nginx", path=path), shutil.which("openssl")
-    if not (nginx and openssl):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx or openssl is not installed.")
+    if not (openssl := shutil.which("openssl")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("openssl is not installed.")
     request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -keyout key -out certificate"
     subprocess.run([openssl, *request.split()], cwd=folder, check=True, capture_output=True)
 
     docs = (ROOT / "docs" / "serving.md").read_text(encoding="utf-8")
     location = re.search(r"```nginx\n(.*?)```", docs, re.DOTALL)[1]
-    port, kinds = free_port(), ("client_body", "fastcgi", "uwsgi", "scgi", "proxy")
-    (folder / "nginx.conf").write_text(f"""
-        daemon off; pid pid; events {{}}
-        http {{
-            {" ".join(f"{kind}_temp_path {kind};" for kind in kinds)}
-            access_log off; proxy_buffering off;
-            server {{
-                listen 127.0.0.1:{port} ssl; ssl_certificate certificate; ssl_certificate_key key;
-                location / {{ return 404; }}
-                {location.replace("http://127.0.0.1:8501/", upstream)}
-            }}
-        }}""")
-    with subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as proxy:
-        try:
-            wait_for_port(port, proxy)
-            yield SimpleNamespace(url=f"https://127.0.0.1:{port}/gpt")
-        finally:
-            proxy.terminate()
+    port = free_port()
+    site = f"""server {{
+        listen 127.0.0.1:{port} ssl; ssl_certificate certificate; ssl_certificate_key key;
+        location / {{ return 404; }}
+        {location.replace("http://127.0.0.1:8501/", upstream)}
+    }}"""
+    with nginx(folder, port, site):
+        yield SimpleNamespace(url=f"https://127.0.0.1:{port}/gpt")
 
 
 @pytest.fixture(scope="module", params=["stripped", "baseUrlPath"])
@@ -67,6 +57,7 @@ def site(request, no_hub, tmp_path_factory):
         streamlit_run(folder, no_hub, f"--server.baseUrlPath={prefix}") as server,
         https_proxy(folder, f"{server.url}/{prefix}") as proxy,
     ):
+        proxy.key = key_of(server)
         yield proxy
     assert f"GPT Explorer is at {server.url}/{prefix}".rstrip("/") in server.output
 
@@ -92,3 +83,16 @@ def test_share_keeps_https_and_the_prefix(new_tab, site, path):
     assert link.startswith(f"{site.url}/{path}?") and "text=Hello" in link
     code = segno.make(link, error="l", micro=False).svg_data_uri(light="#fff", border=3)
     assert tab.page.get_attribute(".share img", "src") == code
+
+
+def test_a_live_class_keeps_https_and_the_prefix(new_tab, site):
+    projector, phone = (new_tab(site, ignore_https_errors=True) for _ in range(2))
+    projector.page.goto(f"{site.url}/teach")
+    projector.page.fill("[name=key]", site.key)
+    projector.page.keyboard.press("Enter")
+    projector.page.click("[value=lecture]")
+    address, code = projector.settled().texts(".invitation .address, .invitation .code")
+    assert f"https://{address}" == f"{site.url}/join"
+    phone.page.goto(f"https://{address}?code={code}")
+    phone.page.click("button.choice >> nth=0")
+    projector.press("PageDown").page.wait_for_selector("text=1 of 1 answered")

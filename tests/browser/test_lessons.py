@@ -18,7 +18,9 @@ STORED = "JSON.parse(localStorage.getItem('gpt-explorer-progress'))"
 def test_progress_outlives_its_tab_and_two_tabs_both_keep_their_answers(tab, server):
     version_1 = {"version": 1, "answers": {"gone:a": "b"}, "places": {}, "latest": "gone"}
     tab.page.goto(f"{server.url}/join")
-    tab.page.evaluate("(x) => localStorage.setItem('gpt-explorer-progress', x)", json.dumps(version_1))
+    tab.page.evaluate(
+        "(x) => localStorage.setItem('gpt-explorer-progress', x)", json.dumps(version_1)
+    )
     other = Tab(tab.page.context.new_page(), server.url).open(lesson="tokens")
     tab.open("mask", lesson="rule").page.click("[data-choice=all]")
     outcome = tab.settled().texts(".outcome")
@@ -66,7 +68,9 @@ def test_the_handout_opens_with_no_server_and_only_the_key_gives_the_answers(
             page.on("pageerror", asked.append)
             page.on("request", lambda r, asked=asked: r.url[:5] == "data:" or asked.append(r.url))
             page.goto(file.as_uri())
-            page.wait_for_function("[...document.querySelectorAll('x-plot')].every((p) => p.querySelector('svg'))")
+            page.wait_for_function(
+                "[...document.querySelectorAll('x-plot')].every((p) => p.querySelector('svg'))"
+            )
             assert page.locator("section h2").first.text_content() == HOSTILE
             assert page.locator("section").first.locator(".picture").count() == answers  # veiled
             assert "exactly 0" in page.locator("section").last.text_content()

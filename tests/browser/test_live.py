@@ -141,4 +141,11 @@ def test_a_class_from_its_key_to_its_tallies(new_tab, no_hub, tmp_path):
             expect(ann.page.locator("main")).to_contain_text("The class has ended.")
             ann.page.click("text=Your own recap")
             assert ann.settled().texts(".recap .wrong") == ["✗ rain", "✗ Oui"]
+
+            # A student who works alone stays on one copy, and goes to the other if it stops.
+            view = bo.open("decoding", temperature=1).click("Next token").texts(".mirror, .verdict")
+            log = [line.split() for line in (tmp_path / "access.log").read_text().splitlines()]
+            (used,) = {upstream for page, upstream, *_ in log if "/decoding?temperature=1" in page}
+            (again if used.endswith(f":{again.port}") else two).stop()
+            assert bo.reload().texts(".mirror, .verdict") == view
     assert "Traceback" not in one.output + two.output + again.output

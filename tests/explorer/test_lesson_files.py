@@ -121,7 +121,9 @@ def test_check_finds_what_shows_only_when_a_stop_runs(tmp_path, capsys, fields, 
 
 VALUES = st.recursive(
     st.booleans() | st.integers(-9, 9) | st.sampled_from(["", "non", "mask", "ça va", "recap"]),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["non", "text"]), inner),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["non", "text"]), inner)
+    ),
     max_leaves=4,
 )
 
