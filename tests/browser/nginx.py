@@ -23,7 +23,8 @@ def nginx(folder, port, http):
         daemon off; pid pid; events {{}}
         http {{
             {" ".join(f"{kind}_temp_path {kind};" for kind in kinds)}
-            log_format copy '$http_referer $upstream_addr'; access_log access.log copy; proxy_buffering off;
+            log_format copy '$http_referer $upstream_addr';
+            access_log access.log copy; proxy_buffering off;
             {http}
         }}""")
     with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as proxy:

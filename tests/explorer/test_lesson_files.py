@@ -101,9 +101,9 @@ def test_a_mistake_is_named_by_file_stop_and_field(tmp_path, fields, field, caus
 
 
 def test_two_stops_and_two_lessons_cannot_share_a_name(tmp_path):
-    with pytest.raises(InputError, match="stop 2.*same id"):
+    with pytest.raises(InputError, match=r"stop 2.*same id"):
         load(written(tmp_path, changed(id="devine")))
-    with pytest.raises(InputError, match="already a lesson named tour. Rename .*tour.toml"):
+    with pytest.raises(InputError, match=r"already a lesson named tour. Rename .*tour.toml"):
         catalog.offer(load(written(tmp_path, name="tour")))
 
 
