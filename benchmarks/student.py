@@ -49,11 +49,13 @@ class Student:
         self._painted = asyncio.Event()
         self.notices: list[str] = []  # all that it has been asked to wait for
         self.received_bytes = 0
+        self.headers: dict[str, str] = {}  # such as the instructor's cookie
 
     async def __aenter__(self) -> Self:
         self._socket = await connect(
             self._address,
             subprotocols=[Subprotocol("streamlit")],
+            additional_headers=self.headers,
             max_size=None,
             proxy=None,
             compression=None,
