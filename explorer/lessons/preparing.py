@@ -26,7 +26,7 @@ def _prepare() -> None:
                     rehearse(stop, revealed=revealed, download=False, notice=lambda *_: None)
             except Exception:
                 logging.getLogger("explorer").exception("Preparing %s failed", stop.key)
-        print(f"The lesson {lesson.name!a} is prepared.", flush=True)
+        print(f"The lesson “{lesson.title}” is prepared.", flush=True)
 
 
 threading.Thread(target=_prepare, name="preparing", daemon=True).start()

@@ -1,6 +1,7 @@
 """How the server's process starts and ends, whether by our command or by `streamlit run`."""
 
 import gc
+import io
 import os
 import sys
 from contextlib import suppress
@@ -13,7 +14,7 @@ OWN_FILES = 16
 
 
 def prepare() -> None:
-    """Settings for privacy and speed. They must be made before torch is imported."""
+    """The process's settings. Most must be made before torch is imported."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("USE_HUB_KERNELS", "0")  # transformers would fetch code for some models
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
@@ -21,6 +22,8 @@ def prepare() -> None:
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     gc.set_threshold(20_000)  # at the default, collecting takes a millisecond of each click
     sys.setswitchinterval(0.001)  # a finished picture should not queue behind another script
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a lesson may hold what the terminal cannot show
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def allow_open_files() -> None:
