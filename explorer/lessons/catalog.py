@@ -8,7 +8,7 @@ from explorer.lessons.reading import read
 
 LECTURE = "lecture"  # a link may name its stops by their id alone
 _FILES = Path(__file__).with_name("files")
-BUILT_IN = tuple(name for name in ("tour", LECTURE, "chat") if (_FILES / f"{name}.toml").exists())
+BUILT_IN = "tour", LECTURE, "chat"
 LESSONS = {name: read(_FILES / f"{name}.toml") for name in BUILT_IN}
 
 

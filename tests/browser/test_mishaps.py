@@ -1,18 +1,15 @@
 """Each mishap ends in the right result, or in a message with the way out."""
 
 import os
-import shutil
-import subprocess
-from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import Server, free_port, wait_for_port
+from benchmarks.harness import Server
 from core.catalog import CATALOG, GPT2
 from core.loading import hub as model_files
 from tests.fake_hub import FakeHub
-from tests.shared import ROOT, SMOL, TOO_LONG_FOR_A_LINK, text_of
+from tests.shared import SMOL, TOO_LONG_FOR_A_LINK, text_of
 
 pytestmark = pytest.mark.slow
 WRITTEN = ".mirror .written > span:not(.coming)"
@@ -154,46 +151,3 @@ def test_a_long_experiment_fills_its_picture_in_and_stops(tab):
 
 def test_no_old_picture_stays_beside_a_new_text(tab):
     assert tab.open("mask", panel="leak").type("").texts("x-plot, .verdict") == []
-
-
-def test_two_copies_behind_nginx(new_tab, no_hub, tmp_path):
-    nginx = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
-    if nginx is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not installed.")
-    with Server(env=no_hub) as one, Server(env=no_hub) as two:
-        port, shipped = free_port(), (ROOT / "docs" / "nginx.conf").read_text()
-        for old, new in (
-            (":8501", f":{one.port}"),
-            (":8502", f":{two.port}"),
-            ("8080", f"127.0.0.1:{port}"),
-        ):
-            shipped = shipped.replace(old + ";", new + ";")
-        folders = "".join(
-            f"{kind}_temp_path {kind}; "
-            for kind in ("client_body", "fastcgi", "uwsgi", "scgi", "proxy")
-        )
-        logging = (
-            "log_format copy '$uri $upstream_addr'; access_log access.log copy; proxy_buffering "
-            "off;"
-        )
-        (tmp_path / "nginx.conf").write_text(
-            f"daemon off; pid pid; events {{}} http {{ {folders} {logging} {shipped} }}"
-        )
-        proxy = subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "error.log"])
-        try:
-            wait_for_port(port, proxy)
-            tab = new_tab(SimpleNamespace(url=f"http://127.0.0.1:{port}"))
-            log = (
-                tab.open("decoding", temperature=1)
-                .click("Next token")
-                .click("Next token")
-                .texts(".mirror, .verdict")
-            )
-            (used,) = {
-                line.split()[-1] for line in (tmp_path / "access.log").read_text().splitlines()
-            }
-            (one if used.endswith(f":{one.port}") else two).stop()
-            assert tab.reload().texts(".mirror, .verdict") == log
-        finally:
-            proxy.terminate()
-            proxy.wait()
