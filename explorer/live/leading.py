@@ -29,18 +29,21 @@ from explorer.ui.words import caption
 
 def arrive(here: Here) -> None:
     """Make a new visit the instructor's, if its address names a class and it has the key."""
-    visit, found = here.visit, None
-    if not here[TEACHING]:
+    visit, code, found, has_key = here.visit, here[TEACHING], None, False
+    if not code:
         return
     with suppress(InputError):
-        found = store().find(here[TEACHING])
+        found, has_key = (
+            store().find(code),
+            store().is_key(st.context.cookies.get(INSTRUCTOR_COOKIE)),
+        )
     stop = found and (here[STOP] or find(found.stop))
-    if not (found and stop):
+    if not has_key:
+        here.note("Only the instructor can lead this class. To do so, give the key at /teach.")
+        here.put(TEACHING.reset() | INVITING.reset() | ATTENDING.to(code))
+    elif not (found and stop):
         here.note("This server has no such class, or was started without its lesson.")
         here.put(TEACHING.reset() | INVITING.reset())
-    elif not store().is_key(st.context.cookies.get(INSTRUCTOR_COOKIE)):
-        here.note("Only the instructor can lead this class. To do so, give the key at /teach.")
-        here.put(TEACHING.reset() | INVITING.reset() | ATTENDING.to(found.code))
     else:
         visit.role, visit.held["class"] = Role.INSTRUCTOR, found.code
         revealed = dict.fromkeys(store().closed(found.code), SHOWN)

@@ -13,6 +13,8 @@ from tests.lesson_files import EXAMPLE, HOSTILE, written
 pytestmark = pytest.mark.slow
 
 STORED = "JSON.parse(localStorage.getItem('gpt-explorer-progress'))"
+DRAWN = """[...document.querySelectorAll('x-plot')]
+    .every((plot) => !plot.checkVisibility() || plot.querySelector('svg'))"""
 
 
 def test_progress_outlives_its_tab_and_two_tabs_both_keep_their_answers(tab, server):
@@ -68,9 +70,7 @@ def test_the_handout_opens_with_no_server_and_only_the_key_gives_the_answers(
             page.on("pageerror", asked.append)
             page.on("request", lambda r, asked=asked: r.url[:5] == "data:" or asked.append(r.url))
             page.goto(file.as_uri())
-            page.wait_for_function(
-                "[...document.querySelectorAll('x-plot')].every((p) => p.querySelector('svg'))"
-            )
+            page.wait_for_function(DRAWN)
             assert page.locator("section h2").first.text_content() == HOSTILE
             assert page.locator("section").first.locator(".picture").count() == answers  # veiled
             assert "exactly 0" in page.locator("section").last.text_content()
