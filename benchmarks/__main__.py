@@ -6,10 +6,10 @@ import platform
 import torch
 import transformers
 
-from benchmarks import in_browser, in_class, in_core
+from benchmarks import in_browser, in_class, in_core, in_live
 from benchmarks.measure import DEVICE, yardstick
 
-PARTS = {"core": in_core.run, "browser": in_browser.run, "class": in_class.run}
+PARTS = {"core": in_core.run, "browser": in_browser.run, "class": in_class.run, "live": in_live.run}
 
 parser = argparse.ArgumentParser(prog="run.py bench", description=__doc__)
 parser.add_argument(
