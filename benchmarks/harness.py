@@ -100,13 +100,15 @@ class StreamlitServer(Server):
         return [f"--server.port={self.port}"]
 
 
-def launch_browser(playwright: Playwright) -> Browser | None:
+def launch_browser(
+    playwright: Playwright, *flags: str, preferred: Sequence[str] = ()
+) -> Browser | None:
     """A Chromium or Chrome on PATH, else one that Playwright has or can fetch, else None."""
-    found = next(filter(None, map(shutil.which, _BROWSERS)), None)
+    found = next(filter(None, map(shutil.which, [*preferred, *_BROWSERS])), None)
     if not found and not Path(playwright.chromium.executable_path).exists():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)
     try:
-        return playwright.chromium.launch(executable_path=found, args=_QUIET)
+        return playwright.chromium.launch(executable_path=found, args=[*_QUIET, *flags])
     except Error:
         return None
 

@@ -1,7 +1,10 @@
 """The two tiers of tests, and the two models that the quick tier may use."""
 
+from unittest.mock import Mock
+
 import pytest
 from hypothesis import settings
+from streamlit.components.v2.component_manager import BidiComponentManager
 
 from core.catalog import BERT, CATALOG, GPT2, full_name
 from core.loading import hub
@@ -49,6 +52,14 @@ def own_folder_for_classes(tmp_path_factory):
     """No test, and no server that one starts, touches the user's own classes."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GPT_EXPLORER_HOME", str(tmp_path_factory.mktemp("classes")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_search_for_components():
+    """Each `AppTest` would read every installed package's metadata. Our component is in none."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(BidiComponentManager, "discover_and_register_components", Mock())
         yield
 
 

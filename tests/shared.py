@@ -23,6 +23,18 @@ CAT = "The cat sat on the mat and looked out the window"
 FRANCE = "The capital of France is"
 TOO_LONG_FOR_A_LINK = "—" * 800
 AWKWARD = json.loads((ROOT / "tests" / "awkward_inputs.json").read_bytes())
+# A multimodal family's config.json, with its sizes at the top level.
+MULTIMODAL = {
+    "model_type": "step3p7",
+    "num_hidden_layers": 45,
+    "hidden_size": 4096,
+    "num_attention_heads": 64,
+    "num_key_value_heads": 8,
+    "head_dim": 128,
+    "max_position_embeddings": 65536,
+    "sliding_window": 512,
+    "layer_types": ["sliding_attention" if n % 4 else "full_attention" for n in range(45)],
+}
 
 load = lru_cache(maxsize=5)(core.load_model)
 

@@ -11,6 +11,13 @@ from explorer.session.links import query
 
 PATIENCE_MS = 120_000  # a slow machine must never turn a test red
 expect.set_options(timeout=PATIENCE_MS)
+FLAGS = (
+    # No other host can be reached. `page.route` could see to that, but it turns the cache off.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    # These spare the CPU: no GPU is emulated, and no page lives long enough to repay optimising.
+    "--disable-gpu",
+    "--js-flags=--no-opt --no-maglev",
+)
 
 
 class Tab:
@@ -21,9 +28,6 @@ class Tab:
         page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("request", self._note)
-        page.route(
-            lambda address: urlsplit(address).hostname != "127.0.0.1", lambda route: route.abort()
-        )
 
     def _note(self, request):
         address = urlsplit(request.url)
@@ -82,7 +86,7 @@ class Tab:
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        found = launch_browser(playwright)
+        found = launch_browser(playwright, *FLAGS, preferred=["chromium-headless-shell"])
         if found is None:
             way_out = (
                 "No browser: put Chromium or Chrome on PATH, or run `playwright install chromium`."
@@ -98,6 +102,12 @@ def no_hub(pytestconfig):
     for name in CATALOG if everything else (GPT2.name, BERT.name):
         hub.fetch_weights(name)
     return {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
+
+
+@pytest.fixture
+def no_models(no_hub, tmp_path_factory):
+    """The same with an empty cache, so that a server does not spend its start loading GPT-2."""
+    return no_hub | {"HF_HUB_CACHE": str(tmp_path_factory.mktemp("empty"))}
 
 
 @pytest.fixture(scope="session")

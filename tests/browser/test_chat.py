@@ -10,9 +10,9 @@ pytestmark = pytest.mark.slow
 PATIENT = {"timeout": 120_000}
 
 
-def test_each_message_is_sent_once_and_survives_reloads(new_tab, no_hub, tmp_path):
+def test_each_message_is_sent_once_and_survives_reloads(new_tab, no_models, tmp_path):
     save_chat(tmp_path, max_position_embeddings=1024)
-    with Server("--model", str(tmp_path), env=no_hub) as server:
+    with Server("--model", str(tmp_path), env=no_models) as server:
         tab = new_tab(server).open("chat", chat=tmp_path.name)
         page, box = tab.page, tab.page.locator("#message")
         box.fill("One")

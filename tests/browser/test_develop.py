@@ -14,7 +14,7 @@ PATIENCE = {"timeout": 120_000}
 
 
 @pytest.mark.slow
-def test_the_tab_follows_the_source_and_shows_a_traceback(new_tab, no_hub, tmp_path):
+def test_the_tab_follows_the_source_and_shows_a_traceback(new_tab, no_models, tmp_path):
     for package in "core", "explorer", "pages":
         shutil.copytree(ROOT / package, tmp_path / package)
 
@@ -22,7 +22,7 @@ def test_the_tab_follows_the_source_and_shows_a_traceback(new_tab, no_hub, tmp_p
         with (tmp_path / path).open("a", encoding="utf-8") as file:
             file.write(f"\n{text}\n")
 
-    with Server("--dev", cwd=tmp_path, env=no_hub | {"PYTHONPATH": str(tmp_path)}) as server:
+    with Server("--dev", cwd=tmp_path, env=no_models | {"PYTHONPATH": str(tmp_path)}) as server:
         tab = new_tab(server).open("kv-cache").type(131072, "tokens")
         verdict = tab.verdict
 

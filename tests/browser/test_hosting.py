@@ -76,13 +76,13 @@ def test_a_deep_link_gets_its_styles_and_charts_and_leads_home(new_tab, site):
     assert tab.reload().click("Mask", "link").page.url.startswith(f"{site.url}/mask")
 
 
-@pytest.mark.parametrize("path", ["mask", ""])
-def test_share_keeps_https_and_the_prefix(new_tab, site, path):
-    tab = new_tab(site, ignore_https_errors=True).open(path, text="Hello").click("Share")
-    link = tab.page.input_value("#link")
-    assert link.startswith(f"{site.url}/{path}?") and "text=Hello" in link
-    code = segno.make(link, error="l", micro=False).svg_data_uri(light="#fff", border=3)
-    assert tab.page.get_attribute(".share img", "src") == code
+def test_share_keeps_https_and_the_prefix(new_tab, site):
+    tab = new_tab(site, ignore_https_errors=True)
+    for path in "mask", "":
+        link = tab.open(path, text="Hello").click("Share").page.input_value("#link")
+        assert link.startswith(f"{site.url}/{path}?") and "text=Hello" in link
+        code = segno.make(link, error="l", micro=False).svg_data_uri(light="#fff", border=3)
+        assert tab.page.get_attribute(".share img", "src") == code
 
 
 def test_a_live_class_keeps_https_and_the_prefix(new_tab, site):

@@ -24,7 +24,7 @@ def files_in(folder):
 
 
 @pytest.mark.slow
-def test_it_runs_in_any_folder_with_its_theme_and_components(new_tab, no_hub, tmp_path):
+def test_it_runs_in_any_folder_with_its_theme_and_components(new_tab, no_models, tmp_path):
     """pip builds a wheel from a git URL, so this tries both ways to install."""
     source, site, elsewhere = (tmp_path / name for name in ("source", "site", "elsewhere"))
     litter = shutil.ignore_patterns("__pycache__", ".DS_Store")
@@ -43,7 +43,7 @@ def test_it_runs_in_any_folder_with_its_theme_and_components(new_tab, no_hub, tm
     shutil.rmtree(source, ignore_errors=True)
     shutil.copytree(hub.fetch_weights(PYTHIA), elsewhere / "my-model")
     command = [shutil.which("gpt-explorer", path=f"{site / 'bin'}{os.pathsep}{site / 'Scripts'}")]
-    env = no_hub | {"PYTHONPATH": str(site)}
+    env = no_models | {"PYTHONPATH": str(site)}
     with Server("--model", "my-model", command=command, cwd=elsewhere, env=env) as server:
         tab = new_tab(server, color_scheme="dark").open("parallel", model="my-model")
         assert "3.78" in tab.page.inner_text("main")  # Pythia's loss on the first example

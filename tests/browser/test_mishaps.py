@@ -54,10 +54,9 @@ def test_check_downloads_what_is_missing(no_hub, tmp_path):
     assert weights.stat().st_size == (hub.folder / weights.name).stat().st_size
 
 
-def test_no_network_on_the_first_run(new_tab, no_hub, tmp_path):
-    env = no_hub | {"HF_HUB_CACHE": str(tmp_path)}
-    checking = Server("check", env=env)
-    with Server(env=env) as server:
+def test_no_network_on_the_first_run(new_tab, no_models):
+    checking = Server("check", env=no_models)
+    with Server(env=no_models) as server:
         tab = new_tab(server).open()
         assert "Check the internet connection" in tab.message
         assert tab.click("Train", "link").verdict and tab.message == ""

@@ -1,7 +1,7 @@
 """Every tab fits its screen, and passes the accessibility check."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 
 from explorer.site import PAGES
 from tests.pages.views import tabs_of
@@ -23,9 +23,16 @@ OVERFLOW = """() => {
   };
 }"""
 
+SERIOUS_VIOLATIONS = """async () => {
+  const { violations } = await axe.run(".view", { resultTypes: ["violations"] });
+  return violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => [id, nodes[0].html.slice(0, 200)]);
+}"""
+
 
 def each_tab(tab, path):
-    tab.open(path)
+    tab.open(path).page.evaluate(AXE_SCRIPT)
     yield "as it opens"
     for number, view in enumerate(tabs_of(path)):
         if number:
@@ -45,9 +52,7 @@ def test_each_tab_fits_and_everyone_can_use_it(new_tab, server, path, screen):
             name,
             overflow,
         )
-        found = Axe().run(tab.page, context=".view").response["violations"]
-        serious = [v for v in found if v["impact"] in ("serious", "critical")]
-        assert [(v["id"], v["nodes"][0]["html"][:200]) for v in serious] == [], name
+        assert tab.page.evaluate(SERIOUS_VIOLATIONS) == [], name
     scheme = tab.page.evaluate("document.documentElement.dataset.scheme")
     assert scheme == SCREENS[screen].get("color_scheme", "light")
 

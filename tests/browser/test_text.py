@@ -8,6 +8,8 @@ from tests.shared import AWKWARD, ROBOT, load
 
 pytestmark = pytest.mark.slow
 
+OUR_LINKS = "[data-page], [href='./join'], [href='./teach']"
+FOREIGN = f".view :is(img, br:not(.writing br), a:not({OUR_LINKS}))"
 VIEWS = [
     (GPT2.name, "", {}),
     (BERT.name, "mask", {"stage": "weights"}),
@@ -25,8 +27,7 @@ def test_awkward_text(tab, name, path, settings):
         assert "went wrong" not in tab.message and (tab.message or tab.verdict)
         labels = tab.texts(".chip bdi, .ytick, .lane bdi")
         assert all(label.strip() and not {"\ufffd", "Ġ"} & set(label) for label in labels)
-        foreign = ".view :is(img, br:not(.writing br), a:not([data-page]))"
-        assert tab.page.locator(foreign).count() == 0
+        assert tab.page.locator(FOREIGN).count() == 0
         if path == "mask" and not tab.message:
             words = [label.removeprefix("␣") for label in core.tokenize(load(name), text).labels]
             rows = tab.page.locator("x-plot").first.evaluate("(plot) => plot.figure.table.rows")

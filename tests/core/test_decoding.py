@@ -28,7 +28,7 @@ from tests.shared import (
 
 
 def oracle(ids):
-    return plain()(torch.tensor([ids])).logits[0, -1].softmax(-1)
+    return plain()(torch.tensor([ids]), logits_to_keep=1).logits[0, -1].softmax(-1)
 
 
 def test_the_capital_of_france(gpt):

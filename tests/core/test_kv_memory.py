@@ -18,6 +18,7 @@ from core.kv_memory import (
     custom_layout,
     kv_cache_bytes,
 )
+from tests.shared import MULTIMODAL
 
 CASES = json.loads(Path(__file__).with_name("kv_cases.json").read_text(encoding="utf-8"))
 LLAMA = PRESETS["Llama-3.1-8B"].config
@@ -122,18 +123,7 @@ def test_falcon_40b_counts_its_eight_heads():
 
 
 def test_a_multimodal_family_s_top_level_sizes_are_followed():
-    config = {
-        "model_type": "step3p7",
-        "num_hidden_layers": 45,
-        "hidden_size": 4096,
-        "num_attention_heads": 64,
-        "num_key_value_heads": 8,
-        "head_dim": 128,
-        "max_position_embeddings": 65536,
-        "sliding_window": 512,
-        "layer_types": (FULL + SLIDING * 3) * 11 + FULL,
-    }
-    assert kv_cache_bytes(config, 32768) == 1_679_818_752
+    assert kv_cache_bytes(MULTIMODAL, 32768) == 1_679_818_752
 
 
 def test_an_unknown_model_type_is_sized_by_its_architecture():

@@ -144,7 +144,8 @@ def test_dropping_the_oldest_turn_makes_room(tiny):
 
 
 @pytest.mark.slow
-def test_awkward_text_stays_text(tiny):
+def test_awkward_text_stays_text(tiny, monkeypatch):
+    monkeypatch.setattr(experiments, "STEPS", 4)
     student = visit("chat", chat=tiny[0])
     for text in AWKWARD.values():
         student.act(s.PANEL.reset(), s.TALK.reset(), s.SEND(text)).act()

@@ -53,7 +53,8 @@ def test_a_link_of_version_1_takes_its_steps_with_its_window(gpt):
 
 
 @pytest.mark.slow
-def test_the_samples_cannot_read_what_fell_out_of_the_window():
+def test_the_samples_cannot_read_what_fell_out_of_the_window(monkeypatch):
+    monkeypatch.setattr("core.decoding_checks._TOKENS_REREAD", 360)  # four tokens in that window
     assert "tiger" in visit("decoding", text=CODE_WORD, panel="temperatures").texts(".samples")[0]
     student = visit("decoding", text=CODE_WORD, panel="temperatures", window=10)
     assert "tiger" not in student.texts(".samples")[0] and "window is set to 10" in student.text

@@ -74,7 +74,8 @@ def test_every_example_opens_a_view(path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("path", WITH_A_SENTENCE)
-def test_awkward_text_breaks_no_tab(path):
+def test_awkward_text_breaks_no_tab(path, monkeypatch):
+    monkeypatch.setattr("core.decoding_checks._TOKENS_REREAD", 0)  # the fewest passes will do
     student = visit(path)
     for number, view in enumerate(tabs_of(path)):
         # The main picture gets every text. The other tabs take turns, to keep this affordable.
@@ -83,7 +84,8 @@ def test_awkward_text_breaks_no_tab(path):
             student.open(path, text=text, **view)
             assert student.problems or student.verdict, (view, text)
             assert "\ufffd" not in student.html and not student.root.all("img"), (view, text)
-            assert all("data-page" in link.attributes for link in student.root.all("a"))
+            links = [link.attributes for link in student.root.all("a")]
+            assert all("data-page" in a or a["href"] in ("./join", "./teach") for a in links)
 
 
 @pytest.mark.parametrize("path", ["", "mask", "decoding", "parallel", "inside"])

@@ -3,13 +3,12 @@ import re
 
 import pytest
 
-from core.catalog import CATALOG
 from core.inside import logit_lens, trace
 from explorer.views.flow.focus import Focus
 from explorer.views.inside import settings as s
 from explorer.views.inside.experiments import lens_finding
 from tests.pages.visiting import assert_sample_prints_the_result, parse, visit
-from tests.shared import AWKWARD, CAT, ROBOT, SMOL, cases, load, text_of
+from tests.shared import AWKWARD, CAT, DESIGNS, ROBOT, SMOL, cases, load, text_of
 
 VIEWS = [
     *({"part": part, "layer": 2, "head": 5, "maths": 1} for part in list(s.PART.options)[1:]),
@@ -37,7 +36,7 @@ def test_the_lens_says_when_a_guess_comes_and_goes():
     assert "final guess London" in visit("inside").click("A landmark").verdict
 
 
-@pytest.mark.parametrize("name", cases(*(name for name in CATALOG if CATALOG[name].causal)))
+@pytest.mark.parametrize("name", cases(*DESIGNS))
 def test_the_lens_s_verdict_agrees_with_its_grid(name):
     model, rng = load(name), random.Random(0)
     for _ in range(3):

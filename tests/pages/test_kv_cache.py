@@ -16,21 +16,10 @@ from tests.pages.visiting import (
     parse,
     visit,
 )
-from tests.shared import AWKWARD, GPT2, PYTHIA, SMOL, cases
+from tests.shared import AWKWARD, GPT2, MULTIMODAL, PYTHIA, SMOL, cases
 
 # States besides each tab as it opens. `test_every_page.py` draws them on every model.
 VIEWS = [{"preset": "Gemma-3-27B", "tokens": 200_000, "batch": 3}, {"source": "custom"}]
-MULTIMODAL = {
-    "model_type": "step3p7",
-    "num_hidden_layers": 45,
-    "hidden_size": 4096,
-    "num_attention_heads": 64,
-    "num_key_value_heads": 8,
-    "head_dim": 128,
-    "max_position_embeddings": 65536,
-    "sliding_window": 512,
-    "layer_types": ["sliding_attention" if n % 4 else "full_attention" for n in range(45)],
-}
 RENAMED = {
     "architectures": ["DeepseekV3ForCausalLM"],
     "model_type": "kimi_k2",

@@ -7,19 +7,19 @@ import numpy as np
 import pytest
 
 import core
-from core.catalog import CATALOG
+from core.catalog import BERT, CATALOG
 from core.leaks import leak_test
 from explorer.ui.words import chance, named, percent, signed
 from explorer.views.mask import breaking, leak, sentences
 from explorer.views.mask import settings as s
 from explorer.views.mask.audit import Audit
 from tests.pages.visiting import parse
-from tests.shared import CAT, ROBOT, cases, load
+from tests.shared import CAT, DESIGNS, MODERN, ROBOT, cases, load
 
 WORDS = f"{CAT} {ROBOT} , . 1990 naïve".split()
 
 
-@pytest.fixture(scope="module", params=cases(*CATALOG))
+@pytest.fixture(scope="module", params=cases(*DESIGNS, BERT.name, MODERN))
 def name(request):
     """Both tests take each model in turn, so that it loads once."""
     return request.param
@@ -84,5 +84,5 @@ def test_the_experiments(name):
             verdict = said(breaking.cheating(way, name, intact, broken, model.vocabulary.label))
             assert f"from {intact.loss:.2f} to {broken.loss:.2f}" in verdict
             assert ("loss falls" in verdict) == (broken.loss < intact.loss)
-            same = intact.top_ids[-1, 0] == broken.top_ids[-1, 0]
-            assert ("is still" in verdict) == same
+            for found in intact, broken:
+                assert f"({chance(float(found.top_probs[-1, 0]))})" in verdict

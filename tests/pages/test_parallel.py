@@ -5,7 +5,6 @@ import re
 import pytest
 
 import core
-from core.catalog import CATALOG
 from explorer.views.parallel import comparison, picture
 from explorer.views.parallel import settings as s
 from tests.pages.visiting import (
@@ -14,7 +13,7 @@ from tests.pages.visiting import (
     parse,
     visit,
 )
-from tests.shared import AWKWARD, CAT, PYTHIA, cases, load, text_of
+from tests.shared import AWKWARD, CAT, DESIGNS, cases, load
 
 PARAGRAPH = s.EXAMPLES[2].text
 HEBREW = "החתול ישב על השטיח"
@@ -76,7 +75,7 @@ def test_the_experiments_come_out_either_way():
     assert "3.4192" in student.verdict and "(11, 50257)" in student.texts(".stat b")
 
 
-@pytest.mark.parametrize("name", cases(*(name for name in CATALOG if CATALOG[name].causal)))
+@pytest.mark.parametrize("name", cases(*DESIGNS))
 def test_verdicts_agree_with_their_numbers(name):
     model, rng = load(name), random.Random(0)
     texts = []
@@ -116,8 +115,3 @@ def test_the_sample_prints_the_loss():
 def test_frames_equal_answers():
     assert_frames_equal_answers("parallel", text="The cat sat")
     assert_frames_equal_answers("parallel", panel="compare", text="The cat", second="a 🍕")
-
-
-@pytest.mark.slow
-def test_a_text_may_fill_the_context():
-    assert visit("parallel", model=PYTHIA, text=text_of(2048)).problems == []

@@ -144,7 +144,11 @@ def assert_frames_equal_answers(page, **settings):
         student = visit(page, **settings)
     frames, address = student.frames, student.address
     assert frames
+    changed = set()
     for action, frame in frames:
-        student.open(page, **address).act(action)
+        if changed != set(action.set) or action.do:  # else it overwrites the last one
+            student.open(page, **address)
+        student.act(action)
+        changed = None if action.do else set(action.set)
         for element in frame.children:
             assert student.root.all(f"#{element.attributes['id']}") == [element], action
