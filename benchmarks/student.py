@@ -32,7 +32,7 @@ async def fetch_files(port: int, paths: Sequence[str]) -> int:
             for path in paths:
                 connection.request("GET", path, headers={"Accept-Encoding": "gzip, deflate"})
                 answer = connection.getresponse()
-                assert answer.status == 200, path
+                assert answer.status == 200 or "_stcore" in path, path  # Streamlit probes for it
                 nbytes += len(answer.read())
         return nbytes
 
