@@ -51,13 +51,13 @@ class Classroom:
     @torch.inference_mode()
     def check(self) -> None:
         """Every student got what plain transformers gives for their own text."""
-        for text, steps in self.written:
+        for text, steps in {(text, tuple(steps)) for text, steps in self.written}:
             prompt = ids_of(GPT2, text)
             logits = plain(GPT2)(torch.cat([prompt, prompt.new_tensor([steps])], 1)).logits[
                 0, prompt.shape[1] - 1 : -1
             ]
-            assert (logits.amax(-1) - logits[range(len(steps)), steps] < 1e-3).all(), text
-        for text, layer, head, row, verdict in self.weighed:
+            assert (logits.amax(-1) - logits[range(len(steps)), list(steps)] < 1e-3).all(), text
+        for text, layer, head, row, verdict in set(self.weighed):
             weights = plain(GPT2)(ids_of(GPT2, text), output_attentions=True).attentions[layer]
             shown = re.search(r": >?([\d.]+)%\. Softmax", verdict)
             assert shown and abs(float(shown[1]) / 100 - weights[0, head, row].max()) < 2e-3, (

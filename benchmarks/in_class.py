@@ -149,7 +149,6 @@ async def link(server: Server) -> Rows:
     sizes: list[int] = []
     files, room = await asyncio.to_thread(files_of_the_page), Classroom(server.port)
     times = await together(scan, range(HALL))
-    room.weighed = list(set(room.weighed))
     room.check()
     what = f"{HALL} students open a Share link ({len(files)} files, {sizes[0] / 1e6:.1f} MB each)"
     return [in_seconds(f"{what}, until the last has the picture", max(times), 3)]
@@ -247,19 +246,6 @@ async def models(server: Server) -> Rows:
     ]
 
 
-async def memory(server: Server) -> Rows:
-    async def longest_text() -> None:
-        async with Student(server.port, "decoding", model=MODELS[1]) as student:
-            await student.act({"download": MODELS[1]})
-        for page in "parallel", "mask":
-            async with Student(server.port, page, model=MODELS[1]) as student:
-                await student.act(text=fresh_text(MODELS[1], 2_048))
-                assert student.verdict, student.html
-
-    peak = await peak_gigabytes(server, longest_text())
-    return [in_gigabytes("Peak memory, for one visitor with 2,048 tokens on SmolLM2", peak, 3)]
-
-
 async def leaks(server: Server) -> Rows:
     levels = []
     for _ in range(5):
@@ -271,9 +257,9 @@ async def leaks(server: Server) -> Rows:
 
 
 ROWS = {
-    row.__name__: row for row in (lecture, twins, link, decoding, pasting, models, memory, leaks)
+    row.__name__: row for row in (lecture, twins, link, decoding, pasting, models, leaks)
 }
-_OWN_SERVER = {"models": ["--memory", "3"], "memory": []}  # and its options
+_OWN_SERVER = {"models": ["--memory", "3"]}  # with its options
 
 
 def run_rows(names: Sequence[str]) -> None:

@@ -13,6 +13,7 @@ from explorer.runtime.partial import Partial
 GRACE_SECONDS = 0.5  # long enough for a visitor's next run to ask for the same job again
 _PATIENCE_SECONDS = 2.0  # a job that has waited this long counts as half as long
 _HALF_LIFE_SECONDS = 10.0  # of the time that a visitor's earlier jobs took
+_OVERRUN_SECONDS = 0.5  # on a crowded server, even one decoding step may be this late
 _MUCH_SHORTER = 2  # times: only such a job interrupts another, so few are ever paused at once
 
 
@@ -69,7 +70,8 @@ class Job:
         """Whether it runs in the other's next pause. An estimate that proves too low is raised."""
         if self.rank != running.rank:
             return self.rank < running.rank
-        return self.is_awaited and _MUCH_SHORTER * self.cost < max(running.cost, running.spent)
+        length = max(running.cost, running.spent - _OVERRUN_SECONDS)
+        return self.is_awaited and _MUCH_SHORTER * self.cost < length
 
     def shares_a_batch(self, first: "Job") -> bool:
         """Whether one call can do both, at little more than the cost of the first."""
