@@ -67,6 +67,12 @@ class Worker:
         """How many jobs that someone is waiting for have not started."""
         return sum(job.is_awaited for job in list(self._waiting))
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether someone is waiting for a job, be it queued or running."""
+        with self._changed:
+            return any(job.is_awaited for job in self._open.values())
+
     def _serve(self) -> None:
         while True:
             with self._changed:

@@ -25,6 +25,7 @@ class _Offered(threading.local):
 
 
 _offered = _Offered()
+_making: set[str] = set()  # the visits whose frames are being made
 
 
 def offer(make: Callable[[], Frames] | None) -> None:
@@ -38,7 +39,7 @@ def offer_again(sent: Sent) -> None:
 
 def is_crowded(seconds: float) -> bool:
     """Whether others are waiting for the server, or have clicked within the last `seconds`."""
-    return bool(WORKER.backlog) or run.others_have_clicked(seconds)
+    return WORKER.is_busy or run.others_have_clicked(seconds)
 
 
 def send() -> Sent | None:
@@ -54,11 +55,17 @@ def _fill(made: Sent, make: Callable[[], Iterable[list[Any]]]) -> bool:
         return False
     run.step_aside()
     sleep(_PAINT_SECONDS)
-    coming = iter(make())
-    while True:
-        run.stop_if_superseded()
-        if is_crowded(_PAINT_SECONDS):
-            return False
-        if (frame := next(coming, None)) is None:
-            return True
-        made.append(frame)
+    visit, coming = run.here().visit.id, iter(make())
+    if _making - {visit}:
+        return False
+    _making.add(visit)
+    try:
+        while True:
+            run.stop_if_superseded()
+            if is_crowded(_PAINT_SECONDS):
+                return False
+            if (frame := next(coming, None)) is None:
+                return True
+            made.append(frame)
+    finally:
+        _making.discard(visit)
