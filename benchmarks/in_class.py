@@ -256,9 +256,7 @@ async def leaks(server: Server) -> Rows:
     return [against("Memory after each 1,000 of 5,000 actions", measured, "level", is_level)]
 
 
-ROWS = {
-    row.__name__: row for row in (lecture, twins, link, decoding, pasting, models, leaks)
-}
+ROWS = {row.__name__: row for row in (lecture, twins, link, decoding, pasting, models, leaks)}
 _OWN_SERVER = {"models": ["--memory", "3"]}  # with its options
 
 
