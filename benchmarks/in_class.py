@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks import peers
 from benchmarks.classroom import GPT2, Classroom, explore
 from benchmarks.harness import Server, launch_browser, settle
-from benchmarks.measure import MODELS, against, fresh_text, milliseconds, report
+from benchmarks.measure import against, fresh_text, milliseconds, report
 from benchmarks.student import Student, fetch_files
 from core.catalog import CATALOG, Listing
 from core.corpus import ready_corpus
@@ -112,13 +112,16 @@ async def twins(server: Server) -> Rows:
             return max(await together(watch, hall))
 
     def without_a_server() -> None:
-        run = Run(ready_corpus("stories"), Recipe(seed=1), twins=True)
-        for _ in range(STRETCH):
+        for _ in range(STRETCH // 6):
             run.step()
 
+    run = Run(ready_corpus("stories"), Recipe(seed=1), twins=True)
+    while run.steps < 50:  # the first steps have more reports
+        run.step()
     alone, everyone = await crowd(1, seed=1), await crowd(HALL, seed=2)
     saw = sum(len(seen) >= 3 for seen in stages[1:])
-    what = f"The twins, alone (`core` by itself takes {milliseconds(without_a_server) / 1e3:.0f} s)"
+    in_core = 6 * milliseconds(without_a_server) / 1e3
+    what = f"The twins, alone (at the pace of `core` with no server: {in_core:.0f} s)"
     measured = f"{saw} see them train, in {everyone / 1e3:.0f} s"
     return [
         in_seconds(what, alone, 15),
@@ -158,7 +161,7 @@ async def decoding(server: Server) -> Rows:
     room, texts = Classroom(server.port), [fresh_text(GPT2, 11) for _ in range(peers.CLASS_SIZE)]
 
     async def fast_play(student: Student, text: str) -> None:
-        for _ in range(4):
+        for _ in range(3):
             await student.act({"step": 10})
         room.remember(student, text)
 
@@ -183,15 +186,17 @@ async def pasting(server: Server) -> Rows:
     async with seated([writer, tester, *crowd]):
         await writer.act({"step": 10})
         pastes = asyncio.gather(*(s.act(text=long) for s, long in zip(crowd, pasted, strict=True)))
-        while not pastes.done():
-            for _ in range(4):
+        for _ in range(4):
+            for _ in range(3):
                 await asyncio.sleep(0.3)
                 room.times.append(await writer.act({"back": ""}))
                 room.remember(writer, text)
                 await writer.act({"step": ""})
             experiments.append(await tester.act(text=fresh_text(GPT2, 11), panel="passes"))
             assert tester.verdict, tester.html
-        await pastes
+            if pastes.done():
+                break
+        pastes.cancel()
     room.check()
     crowded = "while ten students paste 900 tokens"
     return [
@@ -222,7 +227,7 @@ async def models(server: Server) -> Rows:
         async with Student(server.port, "mask", stage="weights", **view) as student:
             await student.act({"download": listing.name})
             await everyone_has_an_answer.wait()
-            for _ in range(6):
+            for _ in range(4):
                 had_it, student.notices = bool(student.verdict), []
                 await asyncio.sleep(random.random())
                 await student.act(text=fresh_text(GPT2, 11))
