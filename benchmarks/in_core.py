@@ -1,31 +1,40 @@
-"""`core`, as a notebook calls it, beside plain transformers."""
+"""`core`, as a notebook calls it, beside plain transformers, ONNX Runtime and llama.cpp."""
 
+import random
+from collections import defaultdict
 from collections.abc import Callable
 from statistics import median
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any
 
 import core
+from benchmarks import peers
 from benchmarks.measure import (
     FEATURE_LENGTHS,
     LENGTHS,
     MODELS,
     against,
     fresh_text,
+    in_yardsticks,
     milliseconds,
     plain_generate,
     plain_pass,
     report,
 )
+from benchmarks.peers import CLASS_SIZE, PROMPT_TOKENS, STEPS
 from core import blanks, causes, decoding_checks, inside, leaks, meanings, parallel_checks
-from core.decoding import read
+from core.decoding import advance, read
+from core.network import prefixes
 from core.network.model import Model
 from core.sampling import Sampler
 from core.text import merges
 
-_TARGETS = {11: 2.3, 64: 1.4, 256: 1.15, 1_024: 1.7}
-_STEPS = 32
-ROOM = 56  # a prompt leaves this much of the context, so that the window does not slide
+Row = dict[str, Any]
+_OVER_PLAIN = {11: 2.3, 64: 1.4, 256: 1.15, 1_000: 1.7}
+_EDITED, _TURN = 5, 20  # the tokens that an edit replaces, and that a chat's turn adds
+_WARM = Sampler(temperature=0.8)
+_LONGEST_PROMPT = 968  # it leaves room in GPT-2's context, so that the window does not slide
+_SETTLE_SECONDS = 0.05  # a library's threads spin for a while, which would slow the next one
 
 
 def _why(model: Model, text: str) -> causes.Influence:
@@ -60,11 +69,12 @@ GENERATING = "Three temperatures", "Watch the cache fill", "Race without it"
 
 
 def run(thorough: bool) -> None:
-    for name in MODELS:
-        model = core.load_model(name)
-        rows = [row for length in LENGTHS for row in _passes(name, model, length)]
-        rows.append(_decoding(name, model))
-        if name != MODELS[0]:  # the targets are set for GPT-2
+    for name in MODELS if thorough else MODELS[:1]:
+        model, has_targets = core.load_model(name), name == MODELS[0]
+        rows = [row for n in LENGTHS for row in _passes(name, model, n, has_targets)]
+        rows += _decoding(name, model, has_targets)
+        rows.append(_another_position(name, model))
+        if not has_targets:
             rows = [{"What": row["What"], "Measured": row["Measured"]} for row in rows]
         report(f"core, {model.title}", rows)
         if thorough:
@@ -74,43 +84,103 @@ def run(thorough: bool) -> None:
             )
 
 
-def _passes(name: str, model: Model, length: int) -> list[dict[str, Any]]:
-    contenders: dict[str, Callable[[str], Any]] = {
-        "plain": lambda text: plain_pass(name, text),
+def _passes(name: str, model: Model, length: int, with_peers: bool) -> list[Row]:
+    """A whole pass over a new text; and, if the text is long, a pass after its end has changed."""
+    ours: dict[str, Callable[[str], Any]] = {
         "attend": lambda text: core.attend(model, text).weights(5, 1),
         "predict_all": lambda text: core.predict_all(model, text).loss,
     }
-    times: dict[str, list[float]] = {who: [] for who in contenders}
+    theirs: dict[str, Callable[[str], Any]] = {"transformers": lambda text: plain_pass(name, text)}
+    if with_peers and (onnx_pass := peers.onnx_pass()):
+        theirs["ONNX Runtime"] = onnx_pass
+    whole, resumed = defaultdict(list), defaultdict(list)
     for _ in range(11 if length < 100 else 3):  # in turns, so that all meet the same noise
-        for who, contender in contenders.items():
-            times[who].append(milliseconds(contender, fresh_text(name, length)))
-    theirs = median(times.pop("plain"))
-    return [
-        _ratio(f"`{who}`, {length:,} tokens", median(ms), theirs, _TARGETS[length])
-        for who, ms in times.items()
-    ]
+        for who, contender in (theirs | ours).items():
+            text = fresh_text(name, length)
+            prefixes.forget()
+            sleep(_SETTLE_SECONDS)
+            whole[who].append(milliseconds(contender, text))
+            if who in ours and length >= 256:
+                ms = milliseconds(contender, _with_new_end(name, model, text))
+                resumed[f"`{who}`, {length:,} tokens, the last {_EDITED} changed"].append(ms)
+        if length >= 256:
+            what = f"A chat turn of {_TURN} tokens, to make {length:,}"
+            resumed[what].append(_next_turn(name, model, length))
+
+    def row(what: str, times: list[float], peer: str, target: float) -> Row:
+        return _ratio(f"{what}, against {peer}", median(times), median(whole[peer]), target)
+
+    titles = {who: f"`{who}`, {length:,} tokens" for who in ours}
+    rows = [row(titles[who], whole[who], "transformers", _OVER_PLAIN[length]) for who in ours]
+    if "ONNX Runtime" in theirs:
+        rows.append(row(titles["predict_all"], whole["predict_all"], "ONNX Runtime", 1))
+        rows += [row(what, times, "ONNX Runtime", 5) for what, times in resumed.items()]
+    return rows
 
 
-def _decoding(name: str, model: Model) -> dict[str, Any]:
-    ours, theirs = [], []
+def _with_new_end(name: str, model: Model, text: str) -> str:
+    start = model.vocabulary.text(core.tokenize(model, text).ids[:-_EDITED])
+    return start + model.vocabulary.text(_fresh_ids(name, model, _EDITED + 1)[1:])
+
+
+def _next_turn(name: str, model: Model, length: int) -> float:
+    """The milliseconds to read a message that follows a decoded reply, as the chat page does."""
+    context = read(model, _fresh_ids(name, model, length - _TURN - STEPS))
+    for step in range(STEPS):
+        (context,) = advance(model, [(context, context.next.draw(_WARM, step).token_id)])
+    return milliseconds(read, model, context.ids + _fresh_ids(name, model, _TURN))
+
+
+def _another_position(name: str, model: Model) -> Row:
+    length = LENGTHS[-1]
+    ids = _fresh_ids(name, model, length)
+    inside.record(model, ids, inside.span_around(length - 1, length))
+    spans = [inside.span_around(at, length) for at in random.sample(range(length), 9)]
+    ms = median(milliseconds(inside.record, model, ids, span) for span in spans)
+    return in_yardsticks(f"Trace another position of {length:,} tokens", ms, 2)
+
+
+def _decoding(name: str, model: Model, with_peers: bool) -> list[Row]:
+    """A greedy token of one text, and a step for a whole class, drawn at a temperature."""
+    ours, plain, llama = [], [], []
     for _ in range(5):
-        prompt, start = fresh_text(name, 11), perf_counter()
-        steps = list(core.decode(model, prompt, _STEPS))
-        ours.append((perf_counter() - start) * 1e3 / len(steps))
-        theirs.append(milliseconds(plain_generate, name, prompt, _STEPS) / _STEPS)
-    return _ratio("`decode` against `generate`, a token", median(ours), median(theirs), 1.8)
+        ours.append(_step_ms(name, model, 1, Sampler()))
+        plain.append(milliseconds(plain_generate, name, fresh_text(name, 1), STEPS) / STEPS)
+        if with_peers and (speed := peers.llama_speed(1)):
+            llama.append(1e3 / speed)
+    rows = [_ratio("A decoded token, against `generate`", median(ours), median(plain), 1.8)]
+    if llama and (speed := peers.llama_class_speed()):
+        rows.append(_ratio("A decoded token, against llama.cpp", median(ours), median(llama), 1))
+        what = f"A token for each of {CLASS_SIZE} texts, against llama.cpp's batch"
+        step = _step_ms(name, model, CLASS_SIZE, _WARM)
+        rows.append(_ratio(what, step, 1e3 * CLASS_SIZE / speed, 2))
+    return rows
 
 
-def _ratio(what: str, ours: float, theirs: float, target: float) -> dict[str, Any]:
-    measured = f"{theirs / ours:.1f}x ({ours:,.0f} against {theirs:,.0f} ms)"
+def _step_ms(name: str, model: Model, sequences: int, sampler: Sampler) -> float:
+    """The mean milliseconds to draw a token for each sequence, and to read them all."""
+    contexts = [read(model, _fresh_ids(name, model, PROMPT_TOKENS)) for _ in range(sequences)]
+    start = perf_counter()
+    for step in range(STEPS):
+        contexts = advance(model, [(c, c.next.draw(sampler, step).token_id) for c in contexts])
+    return (perf_counter() - start) * 1e3 / STEPS
+
+
+def _fresh_ids(name: str, model: Model, length: int) -> tuple[int, ...]:
+    return model.vocabulary.word(fresh_text(name, length)).ids
+
+
+def _ratio(what: str, ours: float, theirs: float, target: float) -> Row:
+    measured = f"{theirs / ours:.2f}x ({ours:,.0f} against {theirs:,.0f} ms)"
     return against(what, measured, f"{target:g}x", theirs / ours >= target)
 
 
 def prompt_length(title: str, length: int) -> int:
-    return min(length, LENGTHS[-1] - ROOM) if title in GENERATING else length
+    return min(length, _LONGEST_PROMPT) if title in GENERATING else length
 
 
-def _experiment(name: str, model: Model, title: str) -> dict[str, Any]:
+def _experiment(name: str, model: Model, title: str) -> Row:
+    prefixes.forget()
     texts = {length: fresh_text(name, prompt_length(title, length)) for length in FEATURE_LENGTHS}
     return {"What": title} | {
         f"{n:,}": milliseconds(_EXPERIMENTS[title], model, text) for n, text in texts.items()

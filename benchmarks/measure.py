@@ -19,7 +19,7 @@ from core.loading.loader import choose_device, load_vocabulary
 
 MODELS = GPT2.name, "HuggingFaceTB/SmolLM2-135M"
 DEVICE = choose_device()
-LENGTHS = 11, 64, 256, 1_024
+LENGTHS = 11, 64, 256, 1_000
 FEATURE_LENGTHS = 10, 100, 1_000
 SENTENCE = "The cat sat on the mat and looked out the window"
 _WORDS = re.findall(r"[A-Za-z]+[.,]?", " ".join(topics.values()))
