@@ -6,10 +6,16 @@ import platform
 import torch
 import transformers
 
-from benchmarks import in_browser, in_class, in_core, in_live
+from benchmarks import in_browser, in_class, in_core, in_live, in_memory
 from benchmarks.measure import DEVICE, yardstick
 
-PARTS = {"core": in_core.run, "browser": in_browser.run, "class": in_class.run, "live": in_live.run}
+PARTS = {
+    "core": in_core.run,
+    "browser": in_browser.run,
+    "class": in_class.run,
+    "live": in_live.run,
+    "memory": in_memory.run,
+}
 
 parser = argparse.ArgumentParser(prog="run.py bench", description=__doc__)
 parser.add_argument(

@@ -19,6 +19,7 @@ from core.text.tokens import Ids, Tokens
 
 TOP = 8
 _ROWS_AT_ONCE = 128  # all the logits of a long text would take hundreds of megabytes
+_BLOCK = 64
 _GUESSES = "guesses"  # saved with a cache: the fields of `Guesses`
 
 
@@ -40,10 +41,24 @@ def rate(logits: Tensor, targets: Sequence[int]) -> Guesses:
     It overwrites the logits, because new memory of that size is slow to get.
     """
     log_probs = torch.log_softmax(logits, -1, out=logits)
-    top = log_probs.topk(TOP)
+    top_log_probs, top_ids = _top(log_probs)
     wanted = log_probs.gather(1, torch.tensor(targets, device=logits.device)[:, None])
     ranks = 1 + log_probs.gt_(wanted).sum(-1).long()
-    return Guesses(*map(array, (top.indices, top.values.exp(), ranks, wanted[:, 0])))
+    return Guesses(*map(array, (top_ids, top_log_probs.exp(), ranks, wanted[:, 0])))
+
+
+def _top(values: Tensor) -> tuple[Tensor, Tensor]:
+    """`values.topk(TOP)`, only faster: it searches just the blocks that have the highest peaks."""
+    rows, size = values.shape
+    if size < TOP * _BLOCK:
+        return values.topk(TOP)
+    blocks = values.unfold(1, _BLOCK, _BLOCK).amax(-1).topk(TOP).indices  # (row, TOP)
+    places = torch.arange(size, device=values.device)
+    in_blocks = (blocks[..., None] * _BLOCK + places[:_BLOCK]).flatten(1)
+    left_over = places[size - size % _BLOCK :].expand(rows, -1)
+    searched = torch.cat([in_blocks, left_over], 1)
+    top = values.gather(1, searched).topk(TOP)
+    return top.values, searched.gather(1, top.indices)
 
 
 def guess(model: Model, vectors: Tensor, targets: Sequence[int]) -> Guesses:

@@ -86,12 +86,8 @@ def load_vocabulary(name: str, limit: int | None = None) -> Vocabulary:
 
 
 def estimate_bytes(name: str) -> int:
-    """The memory that the model will take, worked out from its config.
-
-    A tied matrix counts twice, because the output head gets a packed copy of it.
-    """
-    parameters = _skeleton(*load_config(name)).named_parameters(remove_duplicate=False)
-    return 4 * sum(parameter.numel() for _, parameter in parameters)
+    """The memory that the model will take, worked out from its config."""
+    return 4 * sum(parameter.numel() for parameter in _skeleton(*load_config(name)).parameters())
 
 
 def load_model(

@@ -12,7 +12,8 @@ from core.text.tokens import Ids
 Saved = tuple[Tensor, ...]
 """A result of a pass, as tensors that each have a row for each of a text's first positions."""
 
-_SPARE = 48  # positions reserved ahead, so that most steps append without copying
+# The positions reserved ahead, so that most steps append without copying: more in a long text.
+_LEAST_SPARE, _MOST_SPARE = 48, 128
 _claiming = threading.Lock()
 
 
@@ -57,7 +58,8 @@ class Cache:
     @staticmethod
     def for_prompt(layers: int, ids: Ids) -> "Cache":
         """An empty cache, which a pass over `ids` will fill."""
-        return Cache(Store(layers, len(ids) + _SPARE, claimed=len(ids)), ids)
+        spare = min(max(len(ids) // 2, _LEAST_SPARE), _MOST_SPARE)
+        return Cache(Store(layers, len(ids) + spare, claimed=len(ids)), ids)
 
     @property
     def length(self) -> int:

@@ -9,7 +9,7 @@ from core.blanks import fill_blank, typed_blanks, words
 from core.catalog import BERT, GPT2
 from core.growth import growth
 from core.parallel_checks import prefix_check, shift_check
-from core.predictions import times_likelier
+from core.predictions import TOP, rate, times_likelier
 from tests.shared import (
     CAT,
     DESIGNS,
@@ -167,3 +167,14 @@ def test_results_print_in_a_line_or_two(gpt):
     checks = prefix_check(gpt, short), shift_check(gpt, short)
     for result in core.predict_all(gpt, CAT), found, found.guesses, *checks:
         assert len(repr(result)) <= 200 and "\n" not in repr(result)
+
+
+@pytest.mark.parametrize("size", [9, 512, 1_000, 50_257])
+def test_the_top_guesses_are_found_wherever_they_lie(size):
+    logits = torch.randn(4, size, generator=torch.Generator().manual_seed(size))
+    logits[1, -8:] += 9
+    logits[2, :8] += 9
+    expected = logits.softmax(-1).topk(TOP)
+    found = rate(logits, [0] * 4)
+    assert found.top_ids.tolist() == expected.indices.tolist()
+    np.testing.assert_allclose(found.top_probs, expected.values, rtol=1e-5)
