@@ -13,11 +13,12 @@ from core.network import forward, prefixes
 from core.network.cache import Cache
 from core.network.forward import Mask
 from core.network.heads import ALL, Array, Heads, Rows, shareable
+from core.network.keeper import new_block
 from core.network.model import Model, tokenize
 from core.pauses import paced
 from core.text.tokens import Tokens
 
-QUERIES = "queries"  # saved with a cache: the final vectors, then each layer's queries
+QUERIES = "queries"  # saved with a cache: the final vectors, and all layers' queries
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,16 +150,16 @@ def record_part(
     this_pass = this_pass or forward.Pass()
     this_pass.record = range(model.anatomy.layers)
     (vectors,) = forward.extend(model, [cache.first(part.stop)], len(part), this_pass)
-    rows = vectors, *(heads.queries.transpose(0, 1) for (heads,) in this_pass.heads)
+    queries = this_pass.blocks["queries"][:, 0].movedim(2, 0)  # (position, layer, head, d)
     if cache.count_saved(QUERIES) == cache.length:
-        rows = cache.saved(QUERIES)
+        vectors, queries = cache.saved(QUERIES)
     elif part.start:
-        pairs = zip(cache.saved(QUERIES), rows, strict=True)
-        rows = tuple(torch.cat([earlier[: part.start], new]) for earlier, new in pairs)
-    cache.save(QUERIES, rows)
+        old_vectors, old_queries = (rows[: part.start] for rows in cache.saved(QUERIES))
+        vectors = torch.cat([old_vectors, vectors])
+        block = new_block(queries, cache.length, *queries.shape[1:])
+        queries = torch.cat([old_queries, queries], out=block)
+    cache.save(QUERIES, (vectors, queries))
     prefixes.keep(model, cache)
-    layers = zip(this_pass.heads, rows[1:], shareable(cache.slots()[0]), strict=True)
-    return tuple(
-        replace(heads, queries=queries.transpose(0, 1), keys=keys[0])
-        for (heads,), queries, keys in layers
-    ), rows[0]
+    keys = shareable(cache.slots()[0][:, 0])  # (layer, kv head, position, d)
+    layers = zip(this_pass.heads, queries.movedim(0, 2), keys, strict=True)
+    return tuple(replace(heads, queries=q, keys=k) for (heads,), q, k in layers), vectors

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor
 
+from core.network import keeper
 from core.results import short_repr
 from core.text.tokens import Ids
 
@@ -32,7 +33,7 @@ class Store:
     def reserve(self, *like: Tensor) -> None:
         """Allocate the room, for keys and values `like` these: (…, kv head, position, d)."""
         self.tensors = tuple(
-            each.new_empty(self.layers, 1, each.shape[-3], self.capacity, each.shape[-1])
+            keeper.new_block(each, self.layers, 1, each.shape[-3], self.capacity, each.shape[-1])
             for each in like
         )
 
@@ -77,6 +78,7 @@ class Cache:
             if self.store.claimed == self.length and len(ids) <= self.store.capacity:
                 self.store.claimed = len(ids)
                 return Cache(self.store, ids)
+        keeper.current.hold(self.store, self.store.nbytes)  # so that older caches make the room
         branch = Cache.for_prompt(self.store.layers, ids)
         with torch.inference_mode():
             branch.store.reserve(*self.store.tensors)

@@ -4,7 +4,7 @@ The model's code stays in transformers. It calls the attention function register
 reads what to do from the current pass, so a request never has to change the shared model.
 """
 
-from collections.abc import Container, Sequence
+from collections.abc import Hashable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
@@ -18,6 +18,7 @@ from transformers.masking_utils import sdpa_mask
 from core.errors import InputError
 from core.network.cache import Cache, Filler
 from core.network.heads import Heads, mask_rule, shareable
+from core.network.keeper import new_block
 from core.network.model import Model
 from core.pauses import pause
 
@@ -32,13 +33,31 @@ class Pass:
 
     mask: Mask | None = None  # None: the model's own
     off: frozenset[tuple[int, int]] = frozenset()  # (layer, head)s whose output is set to zero
-    record: Container[int] = ()  # the layers whose queries and keys are kept
+    record: Sequence[int] = ()  # the layers whose queries and keys are kept
     watch: Tensor | None = None  # of the positions that run, those whose every vector is kept
     heads: list[list[Heads]] = field(default_factory=list)  # [recorded layer][sequence]
     fillers: Sequence[Filler] = ()  # one for each sequence, in a pass that `extend`s caches
     # By (name, layer): one vector for each watched position.
     activations: dict[tuple[str, int], Tensor] = field(default_factory=dict)
     layer: int = -1  # the layer whose attention ran last
+    layers: int = 0  # how many the model has
+    blocks: dict[Hashable, Tensor] = field(default_factory=dict)  # each (layer, …)
+
+    def recorded(self, name: str, tensor: Tensor) -> Tensor:
+        """A copy of this layer's `tensor`, in the block of that `name`."""
+        return self._copy(tensor, name, self.record.index(self.layer), len(self.record))
+
+    def keep_watched(self, name: str, layer: int, vectors: Tensor) -> None:
+        """Of `vectors`, (position, …), keep the watched positions in `activations`."""
+        if self.watch is not None:
+            rows = vectors.index_select(0, self.watch)
+            self.activations[name, layer] = self._copy(rows, (name, rows.shape), layer, self.layers)
+
+    def _copy(self, tensor: Tensor, block: Hashable, slot: int, slots: int) -> Tensor:
+        tensor = shareable(tensor)
+        if block not in self.blocks:
+            self.blocks[block] = new_block(tensor, slots, *tensor.shape)
+        return self.blocks[block][slot].copy_(tensor)
 
 
 current_pass: ContextVar[Pass] = ContextVar("current")
@@ -92,6 +111,7 @@ def logits(model: Model, vectors: Tensor) -> Tensor:
 
 
 def _run(model: Model, this_pass: Pass, **inputs: Tensor) -> Tensor:
+    this_pass.layers = model.anatomy.layers
     token = current_pass.set(this_pass)
     try:
         return shareable(model.body(**inputs, use_cache=False).last_hidden_state)
@@ -126,8 +146,7 @@ def _attention(
         if layer == this_pass.layer:
             mixed[:, head] = 0
     if this_pass.watch is not None:
-        watched = mixed[0, :, this_pass.watch]  # (head, watched position, d)
-        this_pass.activations["mixed", this_pass.layer] = watched.transpose(0, 1)
+        this_pass.keep_watched("mixed", this_pass.layer, mixed[0].transpose(0, 1))
     return mixed.transpose(1, 2).contiguous(), None
 
 
@@ -159,9 +178,10 @@ def _read_sequence(
     fill = 0.0 if this_pass.mask == "zero" else -torch.inf
     heads = Heads(query[0], key[0], scale, causal, nearby, fill)
 
-    if this_pass.layer in this_pass.record:  # a view would keep all of the projection in memory
-        kept = replace(heads, queries=query[0].contiguous(), keys=key[0].contiguous())
-        this_pass.heads.append([kept.shareable()])
+    if this_pass.layer in this_pass.record:
+        queries, keys = this_pass.recorded("queries", query[0]), this_pass.recorded("keys", key[0])
+        rule = None if nearby is None else shareable(nearby)
+        this_pass.heads.append([replace(heads, queries=queries, keys=keys, nearby=rule)])
 
     if this_pass.mask == "zero":  # fused attention can only add to a score, not overwrite it
         values = value.repeat_interleave(query.shape[1] // key.shape[1], dim=1)
@@ -183,8 +203,10 @@ def _read_caches(
 ) -> Tensor:
     """Each sequence's newest tokens read its own cache, so their lengths need not agree."""
     layer, count, mixed, recorded = this_pass.layer, query.shape[2], [], []
-    kept = query if layer in this_pass.record else query[:, :, -1:]
-    kept = shareable(kept.clone(memory_format=torch.contiguous_format))
+    if layer in this_pass.record:
+        kept = this_pass.recorded("queries", query)
+    else:  # a view would keep all of the projection in memory
+        kept = shareable(query[:, :, -1:].clone())
     parts = (tensor.split(1) if len(tensor) > 1 else [tensor] for tensor in (query, key, value))
     for filler, queries, q, k, v in zip(this_pass.fillers, kept.unbind(), *parts, strict=True):
         keys, values = filler.write(layer, k, v)

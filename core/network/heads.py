@@ -1,6 +1,6 @@
 """The attention formula, worked from one layer's recorded queries and keys."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -66,12 +66,6 @@ class Heads:
 
     def __len__(self) -> int:
         return len(self.queries)
-
-    def shareable(self) -> "Heads":
-        """The same attention, with its tensors where any thread may read them."""
-        nearby = None if self.nearby is None else shareable(self.nearby)
-        queries, keys = shareable(self.queries), shareable(self.keys)
-        return replace(self, queries=queries, keys=keys, nearby=nearby)
 
     def shared_head(self, head: int) -> int:
         """The key/value head that this head reads. In grouped attention, several share one."""

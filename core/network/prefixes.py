@@ -1,23 +1,21 @@
 """Texts that start alike share their start: under the causal mask, nothing later can change it.
 
 This finds the cache that an earlier pass left for the longest start of a text. It knows every
-cache that something still holds, and itself holds the newest, up to MAX_BYTES. An experiment that
-tests the mask or the cache does not ask it, because a reused start would prove nothing.
+cache that a result or the keeper still holds. An experiment that tests the mask or the cache does
+not ask it, because a reused start would prove nothing.
 """
 
 import threading
-from collections import OrderedDict
 from weakref import WeakKeyDictionary, WeakSet
 
+from core.network import keeper
 from core.network.cache import Cache, Store
 from core.network.model import Model
 from core.text.tokens import Ids
 
-MAX_BYTES = 320 * 10**6
 SHORTEST = 16  # fewer tokens take hardly longer to read than one
 
 _known: WeakKeyDictionary[Model, WeakSet[Store]] = WeakKeyDictionary()
-_newest: OrderedDict[Store, int] = OrderedDict()  # each with its bytes
 _lock = threading.Lock()
 
 
@@ -43,18 +41,13 @@ def keep(model: Model, cache: Cache) -> None:
         return
     with _lock:
         _known.setdefault(model, WeakSet()).add(cache.store)
-        if (nbytes := cache.store.nbytes) <= MAX_BYTES:
-            _newest[cache.store] = nbytes
-            _newest.move_to_end(cache.store)
-        while sum(_newest.values()) > MAX_BYTES:
-            _newest.popitem(last=False)
+    keeper.current.hold(cache.store, cache.store.nbytes)
 
 
 def forget() -> None:
-    """Let go of every cache. The next pass over any text is a whole one."""
+    """Make the next pass over any text a whole one."""
     with _lock:
         _known.clear()
-        _newest.clear()
 
 
 def _longest_start(model: Model, ids: Ids, saved: str | None) -> tuple[Cache | None, int]:

@@ -48,7 +48,6 @@ def _watch(
         for name, found in ((input_name, inputs), (output_name, output)):
             if name and len(found):
                 vectors = found[0] if isinstance(found, tuple) else found
-                rows = vectors.flatten(0, -2)  # (position, width)
-                this_pass.activations[name, layer] = rows.index_select(0, this_pass.watch)
+                this_pass.keep_watched(name, layer, vectors.flatten(0, -2))
 
     module.register_forward_hook(keep)

@@ -9,7 +9,7 @@ from core.decoding import advance, read
 from core.decoding_checks import fill_cache, race_cache
 from core.inside import record
 from core.leaks import leak_test
-from core.network import prefixes
+from core.network import keeper, prefixes
 from core.parallel_checks import prefix_check, shift_check
 from core.pauses import listening
 from tests.shared import CAT, ROBOT, plain, tokens_run
@@ -137,8 +137,9 @@ def test_a_pass_that_is_stopped_leaves_nothing_to_reuse(tiny):
 def test_only_the_newest_caches_are_held(tiny, monkeypatch):
     model, _ = tiny
     texts = [tuple(range(start, start + 30)) for start in range(5)]
+    monkeypatch.setattr(keeper, "current", keeper.Keeper())  # importing the app replaces it
     held = read(model, texts[0])
-    monkeypatch.setattr(prefixes, "MAX_BYTES", 2 * held.cache.store.nbytes)
+    monkeypatch.setattr(keeper, "MAX_BYTES", 2 * held.cache.store.nbytes)
     for ids in texts[1:]:
         read(model, ids)
     assert [prefixes.unread(model, ids) for ids in texts] == [0, 30, 30, 0, 0]
