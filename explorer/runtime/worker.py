@@ -14,8 +14,10 @@ from typing import Any, TypeVar
 import torch
 
 from core.errors import BusyError, InputError
+from core.network import keeper
 from core.pauses import listening
 from explorer.runtime import memory
+from explorer.runtime.keeper import MemoKeeper
 from explorer.runtime.memo import MEMO, Memo
 from explorer.runtime.schedule import GRACE_SECONDS, AbandonedError, Job, Rank, Turns
 
@@ -170,3 +172,4 @@ def _results_of(batch: list[Job]) -> list[Any]:
 
 WORKER = Worker(MEMO)
 """The server's only worker. Some devices kill the process if two threads use them."""
+keeper.current = MemoKeeper(MEMO)

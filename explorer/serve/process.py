@@ -7,6 +7,8 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
+from explorer.runtime import memory
+
 WANTED_FILES = 10_240  # the most that every macOS grants
 ENOUGH_FILES = 1_024
 FILES_PER_STUDENT = 4
@@ -24,6 +26,7 @@ def prepare() -> None:
     sys.setswitchinterval(0.001)  # a finished picture should not queue behind another script
     if isinstance(sys.stdout, io.TextIOWrapper):  # a lesson may hold what the terminal cannot show
         sys.stdout.reconfigure(errors="backslashreplace")
+    memory.use_one_heap()
 
 
 def allow_open_files() -> None:
