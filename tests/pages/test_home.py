@@ -105,3 +105,12 @@ def test_any_causal_model_gets_the_picture(family, tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_frames():
     assert_frames_equal_answers("", steps="262")
+
+
+def test_the_box_opens_in_two_steps_and_the_guesses_stay():
+    student = visit("", inside="closed")
+    guesses = student.texts(".guess")
+    assert guesses and "attention" not in student.verdict and not student.texts(".ribbons")
+    assert "attention" in student.click("Look inside").verdict
+    assert student.texts(".guess") == guesses and not student.texts(".feed")
+    assert student.click("Show all").texts(".feed") and student.texts(".guess") == guesses

@@ -21,7 +21,8 @@ def ledgers(bert: Model, gpt: Model, part: str = "") -> Markup:
         sums = "The formulas miss the count of {missed}."
     sizes = _marked_size(bert, part), _marked_size(gpt, part)
     halves = (_ledger(model, parts, longest, part) for model in (bert, gpt))
-    return join(picture(columns(*halves)), verdict(*sizes, say(sums, missed=" and ".join(missed))))
+    adding_up = h("span.formulas", say(sums, missed=" and ".join(missed)))
+    return join(picture(columns(*halves)), verdict(*sizes, adding_up))
 
 
 def _predicted(anatomy: Anatomy) -> int:
@@ -40,7 +41,7 @@ def _marked_size(model: Model, part: str) -> Markup:
     anatomy = model.anatomy
     entry = _marked(anatomy, part)
     return say(
-        "{model} has **{counted:,}** in its {part}."
+        "{model} has **{counted:,}** parameters in its {part}."
         if entry.part == part
         else "The largest part of {model} is **{part}**, at {share}.",
         model=model.title,
@@ -86,6 +87,9 @@ def _ledger(model: Model, parts: set[str], longest: int, part: str) -> Markup:
     return join(
         heading(model.title, note, style=family),
         table(f"Parameters of {model.title}", head, rows, f"ledger {family}"),
-        caption("{sizes}.", sizes=sizes),
-        h("div.tying", caption(tying, saved=anatomy.vocabulary * anatomy.width)),
+        h("div.formulas", caption("{sizes}.", sizes=sizes)),
+        h(
+            "div.tying.marked" if marked == "Output head" else "div.tying",
+            caption(tying, saved=anatomy.vocabulary * anatomy.width),
+        ),
     )

@@ -12,12 +12,17 @@ PANEL = tabs(
 )
 BLANK = Position("blank", None, "The word to blank")
 
-_PARTS = {"embeddings": "Token embeddings", "attention": "Attention", "feed": "Feed-forward"}
 PART = Choice(
     "part",
     "largest",
     "The part to mark",
-    options={"largest": "The largest part"} | _PARTS,
+    options={
+        "largest": "The largest part",
+        "embeddings": "Token embeddings",
+        "attention": "Attention",
+        "feed": "Feed-forward",
+        "output": "Output head",
+    },
     used_if=(PANEL, ["ledger"]),
 )
 
