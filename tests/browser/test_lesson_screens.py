@@ -77,7 +77,7 @@ def at_rest(tab, stop):
 def states_of(tab, stop):
     """Show a stop on each screen, answer it wrongly on the phone, and show it on each again."""
     at_rest(tab, stop)
-    for screen in SCREENS:
+    for screen in SCREENS[::2] if stop.veil else SCREENS:  # with no picture, each size once
         resize(tab, screen)
         yield stop, "open", screen
     if stop.ask:

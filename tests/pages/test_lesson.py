@@ -20,7 +20,7 @@ from tests.shared import load, plain, tokenizer
 
 STOPS = [stop for name in BUILT_IN for stop in LESSONS[name].stops]
 QUICK = "tour:tokens", "tour:guess", "tour:mask", "lecture:space"
-NUMBER = re.compile(r"<?\d+(?:[,.]\d+)*%?")
+NUMBER = re.compile(r"(?<!GPT-)<?\d+(?:[,.]\d+)*%?")
 # What bookmarks hold.
 BOOKMARKED = (
     "tokens.paris.the.beautiful rule.all.before.past infinity.none.some sink.first.neighbour.self "
@@ -41,6 +41,8 @@ def numbers_on(page):
     texts = [
         *(child for part in page.walk() for child in part.children if isinstance(child, str)),
         *(str(trace.get("text")) for chart in charts for trace in chart["data"]),
+        *(note["text"] for chart in charts for note in chart["layout"].get("annotations", ())),
+        *(str(chart["layout"]["yaxis"].get("ticktext")) for chart in charts),
         "".join(token.text for token in page.all(".rated bdi")),  # a year is several tokens
     ]
     return set(NUMBER.findall(" ".join(texts)))

@@ -35,7 +35,7 @@ def dice(
         survivors=len(draw.kept),
     )
     greedy = draw.roll is None
-    kept = f" ({len(draw.kept):,} left)" if len(draw.kept) < len(draw.probs) else ""
+    kept = f" ({len(draw.kept):,} kept)" if len(draw.kept) < len(draw.probs) else ""
     rule = "the top one takes all" if greedy else ", ".join(settings) + kept
     headings = (
         _step(1, "The model scores", term("logits")),
