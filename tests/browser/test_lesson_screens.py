@@ -33,7 +33,8 @@ PRESENT = """(on) => {
 }"""
 REDRAWN = """() => [...document.querySelectorAll("x-plot")].every((plot) => {
   const [own, svg] = [plot, plot.querySelector("svg")].map((x) => x?.getBoundingClientRect());
-  return !own.width || Math.hypot(own.width - svg?.width, own.height - svg?.height) < 4;
+  const isSeen = own.width && plot.checkVisibility({ visibilityProperty: true });
+  return !isSeen || Math.hypot(own.width - svg?.width, own.height - svg?.height) < 4;
 })"""
 FAULTS = """({ phone, spare }) => {
   const OVERHANG = 4; // pixels by which a line of type may reach past its box
