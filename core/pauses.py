@@ -37,11 +37,11 @@ def report(so_far: Callable[[], Any], timed: bool = False) -> None:
 def paced(
     items: Sequence[T], so_far: Callable[[], Any] | None = None, timed: bool = False
 ) -> Iterator[T]:
-    """Yield the `items`. Before each, report the result `so_far`, and pause with the share done."""
+    """Yield the `items`. Before each, pause with the share done, and report the result `so_far`."""
     for index, item in enumerate(items):
+        pause(index / len(items))
         if so_far:
             report(so_far, timed)
-        pause(index / len(items))
         yield item
 
 

@@ -11,7 +11,7 @@ from core.network.model import Model
 from explorer.runtime.memo import MEMO, MISSING
 from explorer.runtime.schedule import Job, Rank
 from explorer.runtime.worker import WORKER
-from explorer.session.run import here, step_aside, waiting
+from explorer.session.run import RUNNING, here, step_aside, waiting
 from explorer.session.visit import Role
 
 T = TypeVar("T")
@@ -67,9 +67,9 @@ def fetch(wanted: Job) -> Any:
     job = WORKER.submit(replace(wanted, rank=RANKS[visit.role], asker=visit))
     step_aside()
     with waiting() as report:
-        while not job.partial.wait(job.done, 0.1):
+        while not job.partial.wait(job.done, 0.1, job.progress):
             queued = f"The server is busy. Please wait: {WORKER.backlog} in the queue"
-            report("Running the model" if job.started else queued, job.progress)
+            report(RUNNING if job.started else queued, job.progress)
             job.want()
     if job.abandoned:
         return fetch(wanted)

@@ -10,16 +10,16 @@ from typing import Any
 
 EVERY_SECONDS = 0.2  # one visitor's picture is redrawn no more often
 DRAWINGS_A_SECOND = 20  # by all visitors together
-REST_SECONDS = 0.07  # enough to draw a picture, and for a browser on this machine to paint it
+REST_SECONDS = 0.1  # enough to draw a picture, and for a browser on this machine to paint it
 
 
 @dataclass(eq=False)
 class Watch:
-    """One visitor's wait. `draw` is called with each partial result that is not the one `drawn`."""
+    """One visitor's wait. `draw` takes a partial result, and the share of the work that is done."""
 
-    draw: Callable[[Any], None]
+    draw: Callable[[Any, float | None], None]
     since: float  # the last drawing
-    drawn: Any = None
+    drawn: Any = None  # what it drew
 
 
 _watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
@@ -58,12 +58,12 @@ class Partial:
             sleep(REST_SECONDS)
             self._due = monotonic() + 2 * _interval()  # by then, each watcher is ready to draw
 
-    def wait(self, done: threading.Event, seconds: float) -> bool:
+    def wait(self, done: threading.Event, seconds: float, progress: float | None = None) -> bool:
         """`done.wait(seconds)`. A thread that is `watching` draws first, and looks again sooner."""
         if (watch := _watch.get()) is None:
             return done.wait(seconds)
         self._watched, newest = True, self.newest
         if newest is not watch.drawn and monotonic() >= watch.since + _interval():
-            watch.draw(newest)
+            watch.draw(newest, progress)
             watch.since, watch.drawn = monotonic(), newest
         return done.wait(min(seconds, _interval() / 10))

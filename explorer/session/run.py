@@ -16,6 +16,7 @@ from explorer.session.visit import Role, Visit
 Notice = Callable[[str | None, float | None], None]
 """Shows what the visitor waits for, and the share that is done. None takes the notice away."""
 
+RUNNING = "Running the model"
 PATIENCE_SECONDS = 0.4  # a shorter wait gets no notice
 _NOTICE_EVERY_SECONDS = 0.2
 

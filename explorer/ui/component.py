@@ -12,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import BusyError, InputError
 from explorer.session.action import as_dict
-from explorer.session.run import here
+from explorer.session.run import RUNNING, here
 from explorer.ui.markup import h, join
 from explorer.ui.redrawing import replaceable
 
@@ -68,13 +68,19 @@ def shell(header: Markup, **data: Any) -> None:
 
 def notice(what: str | None, done: float | None = None, stop: Markup | None = None) -> None:
     """Say what the visitor is waiting for, with a button to `stop` it. None takes that away."""
-    if what is None:
-        if not _blocks.sketched:  # under a sketch it stays, from one job to the next
-            _blocks.status.empty()
-        return
+    if _blocks.sketched:
+        # Painting would disturb work that is being timed, so its bar moves only with the sketch.
+        if what is not None and what != RUNNING:
+            _blocks.status.html(_notice("div.working.below", what, done, stop))
+    elif what is None:
+        _blocks.status.empty()
+    else:
+        _blocks.status.html(_notice("div.working", what, done, stop))
+
+
+def _notice(tag: str, what: str, done: float | None, stop: Markup | None) -> Markup:
     bar = h("progress", value=None if done is None else f"{done:.3f}", aria_label=what)
-    style = "div.working.below" if _blocks.sketched else "div.working"
-    _blocks.status.html(h(style, h("span", what), bar, stop, role="status"))
+    return h(tag, h("span", what), bar, stop, role="status")
 
 
 def send(key: str, **data: Any) -> None:
@@ -90,13 +96,12 @@ def show(*parts: Any) -> None:
     send(f"{here().page}-{len(_blocks.shown)}", html=html)
 
 
-def sketch(picture: Markup, stop: Markup | None) -> None:
+def sketch(picture: Markup, done: float | None, stop: Markup | None) -> None:
     """Show an unfinished picture, which the next `sketch` or `show` patches in place."""
     with replaceable():
         send(f"{here().page}-{len(_blocks.shown) + 1}", html=picture + h("div.no-verdict-yet"))
-    if not _blocks.sketched:
-        _blocks.sketched = True
-        notice("Running the model", 0, stop)
+    _blocks.sketched = True
+    _blocks.status.html(_notice("div.working.below", RUNNING, done, stop))
 
 
 def message(error: InputError) -> Markup:

@@ -15,21 +15,21 @@ from explorer.ui import component, header
 def filling(draw: Callable[[Any], Markup]) -> AbstractContextManager[None]:
     """Inside this block, show what `draw` makes of the partial results of each `compute`."""
 
-    def sketch(partial: Any) -> None:
+    def sketch(partial: Any, done: float | None) -> None:
         if partial is not None:
-            _sketch(draw(partial))
+            component.sketch(draw(partial), done or 0, header.stop_button())
 
     return _in_a_browser(Watch(sketch, since=monotonic() - EVERY_SECONDS))
 
 
 def meanwhile(draw: Callable[[], Markup]) -> AbstractContextManager[None]:
     """Show what is known already, if the work in this block takes long enough to be noticed."""
-    return _in_a_browser(Watch(lambda _: _sketch(draw()), since=monotonic(), drawn=object()))
+
+    def sketch(*_: Any) -> None:
+        component.sketch(draw(), None, header.stop_button())
+
+    return _in_a_browser(Watch(sketch, since=monotonic(), drawn=object()))
 
 
 def _in_a_browser(watch: Watch) -> AbstractContextManager[None]:
     return nullcontext() if rehearsing() else watching(watch)
-
-
-def _sketch(picture: Markup) -> None:
-    component.sketch(picture, header.stop_button())

@@ -16,8 +16,8 @@ def sketches(monkeypatch):
     """The unfinished pictures. However slow the machine is, each result waits to be drawn."""
     drawn, sketch, turn = [], component.sketch, threading.Semaphore(0)
 
-    def record(picture, stop):
-        sketch(picture, stop)
+    def record(picture, *notice):
+        sketch(picture, *notice)
         drawn.append(parse(picture))
         turn.release()
 
@@ -55,7 +55,7 @@ def test_a_crowd_shares_a_fixed_number_of_drawings(monkeypatch):
     done, source, drawn, now = threading.Event(), partial.Partial(), [], 0.0
     done.set()
     monkeypatch.setattr(partial, "monotonic", lambda: now)
-    crowd = [partial.Watch(drawn.append, since=0.0) for _ in range(100)]
+    crowd = [partial.Watch(lambda result, _: drawn.append(result), since=0.0) for _ in range(100)]
     monkeypatch.setattr(partial, "_watches", set(crowd))
     for tick in range(101):  # ten seconds
         now = tick / 10
@@ -74,7 +74,8 @@ def test_timed_work_rests_for_each_result_that_can_be_drawn(monkeypatch):
     monkeypatch.setattr(partial, "sleep", lambda _: rested.append(source.newest))
     source.receive("unwatched", True)
     drawn = []
-    with partial.watching(partial.Watch(drawn.append, since=-1.0, drawn="unwatched")):
+    watch = partial.Watch(lambda result, _: drawn.append(result), since=-1.0, drawn="unwatched")
+    with partial.watching(watch):
         for step in range(16):
             now = step / 8
             source.wait(done, 0)
