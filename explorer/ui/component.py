@@ -62,7 +62,8 @@ def last_message() -> dict[str, Any]:
 
 def shell(header: Markup, **data: Any) -> None:
     """The page's header. It also carries the browser's actions back."""
-    _blocks.mount(key="shell", data={"html": header, **data}, on_message_change=lambda: None)
+    data |= {"block": "shell", "html": header}
+    _blocks.mount(key="shell", data=data, on_message_change=lambda: None)
     _blocks.status = st.empty()
 
 
@@ -84,7 +85,7 @@ def _notice(tag: str, what: str, done: float | None, stop: Markup | None) -> Mar
 
 
 def send(key: str, **data: Any) -> None:
-    _blocks.mount(key=key, data={"seq": here().seq, **data})
+    _blocks.mount(key=key, data={"block": key, "seq": here().seq, **data})
 
 
 def show(*parts: Any) -> None:
