@@ -17,6 +17,7 @@ const isSame = (old, fresh) =>
   old.dataset?.key === fresh.dataset?.key;
 
 export function patch(old, fresh) {
+  if (old.isEqualNode(fresh)) return; // far quicker than a walk, and true of most
   if (!isSame(old, fresh)) return old.replaceWith(fresh);
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.data !== fresh.data) old.data = fresh.data;

@@ -1,5 +1,6 @@
 // <x-plot figure> draws a Plotly figure that Python built, in the page's colours and type size.
 import { element } from "./elements.js";
+import { morph } from "./morph.js";
 import { liftWriting } from "./writing.js";
 
 // Nothing can be drawn while Plotly starts. So it starts only when a chart needs it or the visitor
@@ -52,10 +53,13 @@ export function redrawAll() {
   if (!look.key) setTimeout(startPlotlyWhenIdle, 250);
   look = { key, scale, colours: {} };
   root.style.setProperty("--scale", scale);
-  document.querySelectorAll("x-plot").forEach((plot) => plot.draw());
+  document.querySelectorAll("x-plot").forEach((plot) => (plot.drawn = plot.draw()));
 }
 
 addEventListener("resize", () => look.key && redrawAll());
+
+const nextFrame = () => new Promise(requestAnimationFrame);
+const afterPaint = () => new Promise((resolve) => setTimeout(resolve)); // from within a frame
 
 const resizes = new ResizeObserver((changes) => changes.forEach(({ target }) => target.fit()));
 
@@ -77,18 +81,29 @@ customElements.define(
       window.Plotly?.purge(this.canvas);
     }
 
+    // It waits for the frame, when all that decides its size is in place, and so is drawn once.
     attributeChangedCallback() {
-      if (!this.size) return;
-      // The overview of heads waits until the main picture is on screen.
-      if (this.closest(".heads")) requestAnimationFrame(() => setTimeout(() => this.draw(), 16));
-      else this.draw();
+      if (!this.size || this.isDue) return;
+      this.isDue = true;
+      this.drawn = nextFrame().then(async () => {
+        if (this.closest(".heads")) await afterPaint(); // the main picture comes first
+        this.isDue = false;
+        this.measure();
+        await this.draw();
+      });
+    }
+
+    // Says whether the size has changed.
+    measure() {
+      const size = { width: this.clientWidth, height: this.clientHeight };
+      if (!size.width || JSON.stringify(size) === JSON.stringify(this.size)) return false;
+      return Boolean((this.size = size));
     }
 
     fit() {
-      const size = { width: this.clientWidth, height: this.clientHeight };
-      if (!size.width || JSON.stringify(size) === JSON.stringify(this.size)) return;
-      this.size = size;
-      this.draw();
+      if (!this.measure() || this.isDue) return;
+      if (this.closest(".heads")) this.attributeChangedCallback();
+      else this.drawn = this.draw();
     }
 
     get figure() {
@@ -102,14 +117,19 @@ customElements.define(
       return figure;
     }
 
-    draw() {
-      if (!window.Plotly) return (this.drawn = startPlotly().then(() => this.draw()));
+    async draw() {
+      if (!window.Plotly) await startPlotly();
       if (!this.isConnected || !this.size) return;
       const { figure } = this;
-      this.writing.innerHTML = liftWriting(figure);
+      const writing = liftWriting(figure);
       const staticPlot = !figure.layout.hovermode;
       const options = { displayModeBar: false, staticPlot };
-      return (this.drawn = Plotly.react(this.canvas, figure.data, figure.layout, options));
+      const plot = () => Plotly.react(this.canvas, figure.data, figure.layout, options);
+      // Bars that glide start from where they are, so the first frame need not wait for them.
+      const glides = this.closest(".choice") && this.canvas.firstChild;
+      const plotted = glides ? afterPaint().then(() => this.isConnected && plot()) : plot();
+      morph(this.writing, writing); // after Plotly, which would lay it out over and over
+      await plotted;
     }
   },
 );

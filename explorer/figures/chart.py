@@ -107,6 +107,12 @@ def legend_bar(title: str, **options: Any) -> dict[str, Any]:
     }
 
 
+def share_bar(title: str) -> dict[str, Any]:
+    """A legend from 0 to 100%. With its ticks given, the page can draw it without measuring."""
+    ticks = [0, 0.25, 0.5, 0.75, 1]
+    return legend_bar(title, tickvals=ticks, ticktext=[f"{tick:.0%}" for tick in ticks])
+
+
 @dataclass(frozen=True, eq=False)
 class Figure:
     """A figure ready for the page, with its margins: left, right, top and bottom."""

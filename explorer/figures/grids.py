@@ -16,6 +16,7 @@ from explorer.figures.chart import (
     legend_bar,
     ramp,
     room_for,
+    share_bar,
     token_ticks,
     var,
 )
@@ -53,6 +54,8 @@ def grid(
     place = {"x0": (tile - 1) / 2, "y0": (tile - 1) / 2, "dx": tile, "dy": tile}
     common = {"type": "heatmap", "xgap": gap, "ygap": gap, **place}
     legend = "weight" if stage == "weights" else "score"
+    if tile > 1:
+        legend = f"largest {legend} in a tile of {tile}"
     readable = common | {
         "name": "grid",
         "z": [[None if v == -np.inf else v for v in digits(row)] for row in cells.tolist()],
@@ -60,10 +63,9 @@ def grid(
         "zmax": high,
         "colorscale": _flat("past-1") if stage == "rule" else _scale(stage),
         "showscale": stage != "rule",
-        "colorbar": legend_bar(
-            legend if tile == 1 else f"largest {legend} in a tile of {tile}",
-            tickformat=".0%" if stage == "weights" else "~r",
-        ),
+        "colorbar": share_bar(legend)
+        if stage == "weights"
+        else legend_bar(legend, tickformat="~r"),
     }
     if size <= _CROSSED:
         shut = common | {"z": [[1 if cell else None for cell in row] for row in blocked]}

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from core.network.heads import Array
-from explorer.figures.chart import Figure, axis, digits, figure, legend_bar, var
+from explorer.figures.chart import Figure, axis, digits, figure, share_bar, var
 
 
 def overview(title: str, thumbnails: Array) -> Figure:
@@ -68,7 +68,7 @@ def head_map(
         "xgap": 3,
         "ygap": 3 if layers <= 16 else 1,
         "colorscale": [[n / 3, var(f"past-{n}")] for n in range(4)],
-        "colorbar": legend_bar(legend, tickformat=".0%"),
+        "colorbar": share_bar(legend),
     }
     writing = {
         "type": "scatter",

@@ -10,9 +10,9 @@ from explorer.figures.chart import (
     axis,
     digits,
     figure,
-    legend_bar,
     plain,
     room_for,
+    share_bar,
     token_ticks,
     var,
 )
@@ -65,7 +65,7 @@ def token_heatmap(
         "xgap": 3,
         "ygap": 3 if len(rows) <= 16 else 1,
         "colorscale": SCALE,
-        "colorbar": legend_bar("probability"),
+        "colorbar": share_bar("probability"),
         "hovertemplate": "%{z:.2%}<extra></extra>",
     }
     outlines = [
@@ -87,7 +87,7 @@ def token_heatmap(
             writing(9, 12, {"needs": narrow, "below": wide}),
             writing(6, 11, {"below": narrow}),
         ],
-        (room_for(rows) + 32, 58, 46, 4),
+        (room_for(rows) + 32, 68, 46, 4),
         {"head": head, "rows": body},
         xaxis=axis(
             sides[1],

@@ -17,7 +17,8 @@ def vectors(title: str, named: Mapping[str, Array]) -> Figure:
     reach = digits([np.quantile(np.abs(values), 0.98)])[0] or 1.0  # a few numbers are far larger
     rows, length = values.shape
     # Every second row is left empty, for the writing.
-    z = [row for vector in values.tolist() for row in ([None] * length, digits(vector))]
+    columns = [digits(vector) for vector in values.tolist()]
+    z = [row for vector in columns for row in ([None] * length, vector)]
     strips = {
         "type": "heatmap",
         "z": z,
@@ -36,7 +37,6 @@ def vectors(title: str, named: Mapping[str, Array]) -> Figure:
         "textposition": ["middle right"] * rows + ["middle left"] * rows,
         "textfont": {"size": 14, "color": [var("ink")] * rows + [var("muted")] * rows},
     }
-    columns = [digits(vector) for vector in values.tolist()]
     return figure(
         title,
         [strips, writing],
