@@ -22,6 +22,7 @@
   message.setAttribute("role", "alert");
   message.style.cssText = "padding: 2em; font: 1.25em/1.5 sans-serif; color: #000; background: #fff";
   document.body.appendChild(message);
-  var app = document.getElementById("root");
-  if (app) app.style.display = "none";
+  var style = document.createElement("style");
+  style.textContent = "#root, #first-sight { display: none }";
+  document.head.appendChild(style);
 })();

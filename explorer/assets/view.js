@@ -10,6 +10,7 @@ import { morph } from "./morph.js";
 import { allAnswered, latest, receipt } from "./outbox.js";
 import { redrawAll } from "./plot.js";
 import { tidyStrips } from "./strips.js";
+import { listen, newest } from "./wire.js";
 
 // An address that is no page of ours gets Streamlit's own HTML, which lacks our styles.
 export const styled = new Promise((resolve) => {
@@ -42,17 +43,46 @@ function markAroundPicture(root) {
   }
 }
 
+// The picture that came with the HTML gives way with the real page's last block.
+const firstSight = document.getElementById("first-sight");
+if (firstSight) showValues(firstSight);
+
+function leaveFirstSight(main) {
+  if (!firstSight?.isConnected) return;
+  const { scrollTop } = firstSight;
+  firstSight.remove();
+  main.scrollTop = scrollTop;
+}
+
 let scene;
 let early = []; // Streamlit may hand over the first blocks before the header that they belong to
+const places = new Map(); // each block as it was last painted
 
 export default function view(block) {
   if (early && !block.data.modes) return void early.push(block);
   const waiting = early ?? [];
   early = null;
-  [block, ...waiting].filter(({ parentElement }) => parentElement.isConnected).forEach(paint);
+  for (const { data: given, ...place } of [block, ...waiting]) {
+    const data = newest.get(given.block) ?? given;
+    const last = places.get(data.block);
+    const isDone = last?.data === data && last.parentElement === place.parentElement;
+    // The header comes again when the theme changes.
+    if (place.parentElement.isConnected && (!isDone || data.modes)) paint({ ...place, data });
+  }
 }
 
-function paint({ data, parentElement, setStateValue }) {
+// Another page or visit needs Streamlit, and so does a block that is new.
+listen((data) => {
+  const last = places.get(data.block);
+  if (!last?.parentElement.isConnected) return false;
+  if (data.page !== last.data.page || data.visit !== last.data.visit) return false;
+  paint({ ...last, data });
+  return true;
+});
+
+function paint(block) {
+  const { data, parentElement, setStateValue } = block;
+  places.set(data.block, block);
   if (data.modes) {
     if (data.visit) receipt(data, setStateValue);
     document.documentElement.className = data.modes.join(" ");
@@ -65,7 +95,10 @@ function paint({ data, parentElement, setStateValue }) {
   }
   // An answer to an older action would undo what the visitor has done since.
   if (data.seq < latest && !allAnswered() && !data.incomplete) return;
-  if (data.copy) keep(data.copy);
+  if (data.copy) {
+    keep(data.copy);
+    leaveFirstSight(parentElement.closest("main"));
+  }
   if (data.frames) return offerFrames(data.frames);
   let root = parentElement.querySelector(".view");
   if (!root) {

@@ -7,6 +7,7 @@ from time import sleep
 
 from explorer.lessons.catalog import BUILT_IN, LESSONS
 from explorer.options import OPTIONS
+from explorer.serve import static
 
 ready = threading.Event()
 _wanted = threading.Event()
@@ -38,6 +39,7 @@ def _import() -> None:
         gc.enable()
         ready.set()
     library.preload()
+    static.FIRST_SIGHT[""] = import_module("explorer.serve.first_sight").draw()
     if OPTIONS.class_addresses:
         own_first = sorted(LESSONS.values(), key=lambda lesson: lesson.name in BUILT_IN)
         import_module("explorer.lessons.preparing").begin(own_first)

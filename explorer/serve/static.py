@@ -21,6 +21,7 @@ from explorer.ui import assets
 STREAMLIT = Path(str(files("streamlit") / "static")).resolve()
 # Streamlit would fetch its icon font at once, 375 kB. This way it comes if an icon is ever shown.
 _NO_FONTS_AHEAD = "<script>if (document.fonts) document.fonts.load = async () => []</script>"
+_VIEW = '<script type="module" src="assets/view.js"></script>'  # it runs before Streamlit's
 # Written out, since Windows reads these from its registry, where .js may be plain text.
 _TYPES = {
     "": "text/html",
@@ -35,7 +36,10 @@ _ASK_FIRST = "no-cache"  # the browser keeps the file, and asks whether it is st
 Source = Callable[[], bytes | str]
 
 
-def page(path: str) -> str:
+FIRST_SIGHT: dict[str, str] = {}  # what a page shows while Streamlit starts, once it is drawn
+
+
+def page(path: str, first_sight: str = "") -> str:
     """Streamlit's HTML page, which names at once all that it would discover bit by bit."""
     html = (STREAMLIT / "index.html").read_text(encoding="utf-8")
     component = next(STREAMLIT.glob("static/js/BidiComponent.*.js"))
@@ -44,8 +48,10 @@ def page(path: str) -> str:
     if path:  # the home page has no chart
         ahead.append('<link rel="preload" as="script" href="plotly/plotly.min.js">')
     # In the body, our styles come after those that Streamlit adds to the head, and so they win.
-    ending = [_NO_FONTS_AHEAD, assets.links("view.js"), *ahead, "</body>"]
-    return html.replace("</body>", "".join(ending))
+    ending = [_NO_FONTS_AHEAD, assets.links("view.js"), *ahead, first_sight]
+    return html.replace("<title>", f"{_VIEW}<title>").replace(
+        "</body>", "".join(ending) + "</body>"
+    )
 
 
 def sources() -> dict[str, Source]:
@@ -97,7 +103,7 @@ class Files:
         self.app, self.prefix = app, prefix
         self.version = ""
         self.sources = sources()
-        self.made: dict[str, asyncio.Future[File]] = {}
+        self.made: dict[tuple[str, bool], asyncio.Future[File]] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if OPTIONS.dev and self.version != (version := develop.version()):
@@ -106,8 +112,10 @@ class Files:
         is_file = not before and address in self.sources
         if scope.get("method") not in ("GET", "HEAD") or not is_file:
             return await self.app(scope, receive, send)
-        if address not in self.made:  # all who ask meanwhile wait for the same work
-            work = asyncio.to_thread(File.at, address, self.sources[address])
-            self.made[address] = asyncio.ensure_future(work)
-        file = await asyncio.shield(self.made[address])
+        sight = None if scope.get("query_string") else FIRST_SIGHT.get(address)
+        key = address, bool(sight)
+        if key not in self.made:  # all who ask meanwhile wait for the same work
+            source = partial(page, address, sight) if sight else self.sources[address]
+            self.made[key] = asyncio.ensure_future(asyncio.to_thread(File.at, address, source))
+        file = await asyncio.shield(self.made[key])
         return await file.answer(Headers(scope=scope))(scope, receive, send)
