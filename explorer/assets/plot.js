@@ -126,7 +126,7 @@ customElements.define(
       const options = { displayModeBar: false, staticPlot };
       const plot = () => Plotly.react(this.canvas, figure.data, figure.layout, options);
       // Bars that glide start from where they are, so the first frame need not wait for them.
-      const glides = this.closest(".choice") && this.canvas.firstChild;
+      const glides = this.closest(".candidates") && this.canvas.firstChild;
       const plotted = glides ? afterPaint().then(() => this.isConnected && plot()) : plot();
       morph(this.writing, writing); // after Plotly, which would lay it out over and over
       await plotted;

@@ -43,7 +43,7 @@ def whole_model(focus: Focus, lens: Lens, draw: Draw | None, links: Links, stepp
         newest if stepped else None,
         data_key=len(tokens),  # a new token starts the animation
     )
-    return picture(flow)
+    return picture(flow, id="whole-model")
 
 
 def simple_model(focus: Focus, middle: Markup, draw: Draw | None, links: Links) -> Markup:
