@@ -59,7 +59,6 @@ export function redrawAll() {
 addEventListener("resize", () => look.key && redrawAll());
 
 const nextFrame = () => new Promise(requestAnimationFrame);
-const afterPaint = () => new Promise((resolve) => setTimeout(resolve)); // from within a frame
 
 const resizes = new ResizeObserver((changes) => changes.forEach(({ target }) => target.fit()));
 
@@ -86,7 +85,7 @@ customElements.define(
       if (!this.size || this.isDue) return;
       this.isDue = true;
       this.drawn = nextFrame().then(async () => {
-        if (this.closest(".heads")) await afterPaint(); // the main picture comes first
+        if (this.closest(".heads")) await nextFrame(); // the main picture comes first
         this.isDue = false;
         this.measure();
         await this.draw();
@@ -127,7 +126,7 @@ customElements.define(
       const plot = () => Plotly.react(this.canvas, figure.data, figure.layout, options);
       // Bars that glide start from where they are, so the first frame need not wait for them.
       const glides = this.closest(".candidates") && this.canvas.firstChild;
-      const plotted = glides ? afterPaint().then(() => this.isConnected && plot()) : plot();
+      const plotted = glides ? nextFrame().then(() => this.isConnected && plot()) : plot();
       morph(this.writing, writing); // after Plotly, which would lay it out over and over
       await plotted;
     }
