@@ -9,7 +9,7 @@ from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from benchmarks import by_tokens, clicks, on_phone, peers
+from benchmarks import by_tokens, clicks, filling, on_phone, peers
 from benchmarks.clicks import Action, median_ms
 from benchmarks.harness import Server, launch_browser, settle
 from benchmarks.measure import MODELS, against, fresh_text, in_yardsticks, milliseconds, report
@@ -31,6 +31,7 @@ def run(thorough: bool) -> None:
             for part in _mask, _home, _decoding, _other_pages, _long_texts, _textless, _paste:
                 rows += part(page)
             report("In the browser, GPT-2 small", rows)
+            report("A slow experiment, until its picture appears", filling.rows(page, thorough))
             report(on_phone.TITLE, on_phone.rows(browser, server.url))
             if thorough:
                 by_tokens.run(page)
