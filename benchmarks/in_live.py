@@ -75,6 +75,9 @@ async def _teach(server: Server) -> list[dict[str, Any]]:
                 voting = _crowd(phones, partial(_vote_at_random, stop))
                 waits[f"voting at “{stop.id}”"] = await voting
                 waits[f"revealing “{stop.id}”"] = await _press_next(instructor, phones, stop, True)
+                while wait := instructor.tick_seconds:  # a model is training
+                    await asyncio.sleep(wait)
+                    await instructor.act()
                 counts = Counter(phone.votes[stop.key] for phone in phones)
                 shown = re.findall(r'class="votes"[^>]*>(\d+)', instructor.html)
                 assert shown == [str(counts[name]) for name in stop.choices], stop.id

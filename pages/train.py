@@ -41,7 +41,7 @@ def train(as_twins: bool) -> Progress:
     for request in requests:
         match request.command:
             case s.START | s.ONE_STEP:
-                wanted = min(wanted + (s.STRETCH if request.command is s.START else 1), MAX_STEPS)
+                wanted = min(wanted + (request.argument or 1), MAX_STEPS)
             case s.PAUSE if viewer.name == name:
                 wanted = min(wanted, viewer.pause())
             case s.RESET:

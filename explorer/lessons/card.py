@@ -91,6 +91,12 @@ def choices(stop: Stop, tag: str = "button") -> Markup:
     return h("div.choices", listed)
 
 
+def unfolding(stop: Stop) -> Markup:
+    """What stands in for the answer while the picture is still finding it."""
+    waiting = h("p.caption", "Watch the picture. The answer comes when it is done.", role="status")
+    return choices(stop, "p") + waiting
+
+
 def revealed(
     stop: Stop, outcome: Outcome, given: str, tally: Tally | None = None, reasons: Any = None
 ) -> Markup:

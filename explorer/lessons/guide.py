@@ -24,6 +24,8 @@ def own_card(here: Here, stop: Stop) -> Markup:
         body += card.start_again(lesson, "quiet")
     elif progress.is_open(stop):
         body = join(card.choices(stop), button("Just show me", ANSWER(SHOWN), "quiet"))
+    elif moving.is_unfolding(here):
+        body = card.unfolding(stop)
     elif given:
         body = attempt(lambda: card.revealed(stop, outcome_of(stop), given))
     banner = way_back(here, stop)

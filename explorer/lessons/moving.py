@@ -94,10 +94,22 @@ def enter(here: Here, stop: Stop, typed: Address | None = None) -> str:
     visit.open(stop.page, settings | (typed or {}))
     if not progress_of(visit).is_open(stop):
         visit.apply(stop.page, Action(do=as_address(stop.do)))
+    visit.held["unfolding"] = any(request.command.unfolds for request in visit.requests)
     for name, raw in settings.items():
         if isinstance(declared.get(name), ModelChoice):  # a stop's own needs no further consent
             visit.apply(stop.page, DOWNLOAD(raw))
     return stop.page
+
+
+def is_unfolding(here: Here) -> bool:
+    """Whether the reveal is still playing out on its page. The card then keeps its answer back."""
+    return bool(here.visit.held.get("unfolding"))
+
+
+def end_unfolding(here: Here) -> bool:
+    """Note that the stop's page is at rest. True if the card has been waiting for that."""
+    with here.visit.lock:
+        return here.seq == here.visit.seq and bool(here.visit.held.pop("unfolding", False))
 
 
 def own_texts(here: Here, stop: Stop) -> Address:

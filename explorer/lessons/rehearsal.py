@@ -71,6 +71,6 @@ def _at_rest(page: str) -> list[Markup]:
         component.begin_rehearsal()
         with suppress(run.DrawAgain):
             pages.draw(lambda: exec(code, {"__name__": "__main__"}))
-            if not any("<x-tick" in block for block in component.shown()):
+            if component.is_at_rest():
                 return component.shown()
             sleep(_TICK_SECONDS)

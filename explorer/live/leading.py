@@ -6,7 +6,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from core.errors import InputError
-from explorer.lessons import card, guide, preparing, presenting, recap
+from explorer.lessons import card, guide, moving, preparing, presenting, recap
 from explorer.lessons.catalog import find, lesson_of
 from explorer.lessons.lesson import Stop
 from explorer.lessons.outcomes import Outcome, outcome_of
@@ -89,6 +89,8 @@ def class_card(here: Here, stop: Stop, code: str) -> Markup:
     elif progress.is_open(stop):
         reveal = button("Reveal", ANSWER(SHOWN), "primary")
         body = card.choices(stop, "p") + h("p.count", _count(code, stop=stop.key), reveal)
+    elif moving.is_unfolding(here):
+        body = card.unfolding(stop)
     elif stop.ask:
         tally = store().tallies(code)[stop.key]
         body = component.attempt(lambda: card.revealed(stop, _outcome(code, stop), SHOWN, tally))
@@ -101,7 +103,8 @@ def show_phones(here: Here, stop: Stop, code: str) -> None:
     """Give the phones what this run has drawn, unless a newer one has begun."""
     outcome = None
     with suppress(InputError):  # the projector has said why
-        outcome = _outcome(code, stop) if progress_of(here.visit).given(stop) else None
+        if progress_of(here.visit).given(stop) and not moving.is_unfolding(here):
+            outcome = _outcome(code, stop)
     view = links.for_sharing(here.visit, here.page)
     address = (view if links.fits(view) else {}) | {ATTENDING.name: code}
     html = phones.screen(

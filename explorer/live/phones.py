@@ -23,7 +23,7 @@ def question(stop: Stop, outcome: Outcome | None, tally: Tally, closed: Collecti
         return NOTHING
     own = h("p.caption", id="own", role="status", data_filled_by_script=True)
     if outcome is None:
-        return card.choices(stop, "p" if stop.key in closed else "button") + own
+        return (card.unfolding(stop) if stop.key in closed else card.choices(stop)) + own
     reasons = (card.reason(stop, outcome, name) for name in stop.choices if name != outcome.right)
     return join(card.revealed(stop, outcome, SHOWN, tally, reasons), own)
 

@@ -55,6 +55,8 @@ def _answer(visit: Visit, page: Page, chosen: StreamlitPage) -> str:
     if visit.incomplete:
         st.stop()  # the browser answers the header with its copy of the settings
     _draw(here, view, chosen)
+    if stop and stop.page == page.path and component.is_at_rest() and moving.end_unfolding(here):
+        run.draw_again()
     if stop and (code := leading.code_of(here)):
         leading.show_phones(here, stop, code)
     for request in waiting:

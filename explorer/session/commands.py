@@ -15,6 +15,7 @@ class Command:
     cancelled_by: tuple[Setting[Any], ...] = ()  # a change to one of these, while it waits
     scope: Scope = Scope.PAGE  # with VISIT, whichever page is open by then carries it out
     in_links: bool = False  # an address may give it
+    unfolds: bool = False  # over some seconds, which are worth watching
 
     def __call__(self, argument: Any = None) -> Action:
         if self.argument is None or argument is None:

@@ -55,6 +55,11 @@ def shown() -> list[Markup]:
     return _blocks.shown
 
 
+def is_at_rest() -> bool:
+    """Whether the page is finished. While a model trains or replies, it asks to be drawn again."""
+    return not any("<x-tick" in block for block in shown())
+
+
 def last_message() -> dict[str, Any]:
     """What the browser sent through the header."""
     return as_dict(st.session_state.get("shell", {}).get("message"))

@@ -7,7 +7,7 @@ from core.parallel_checks import prefix_check, shift_check
 from core.predictions import predict_all
 from core.training import Recipe, Run
 from explorer.lessons.lesson import Stop
-from explorer.lessons.measures.given import Measured, after, choice_saying, gpt, text
+from explorer.lessons.measures.given import Measured, after, argument, choice_saying, gpt, text
 from explorer.runtime.jobs import compute
 from explorer.runtime.trainer import Viewer
 from explorer.session.run import waiting
@@ -41,7 +41,7 @@ def _trained(stop: Stop, twins: bool) -> Run:
     """The run that the reveal shows, once it has taken all its steps."""
     corpus = ready_corpus(after(stop, s.SOURCE))
     recipe = Recipe(*(after(stop, setting) for setting in s.RECIPE))
-    steps, viewer = after(stop, s.TWINS_TRAINED if twins else s.TRAINED), Viewer()
+    steps, viewer = argument(stop, s.START), Viewer()
     with waiting() as report:
         while (progress := viewer.follow(corpus, recipe, twins, steps, started=False)).busy:
             report(f"Training: step {progress.taken:,} of {steps:,}", progress.taken / steps)

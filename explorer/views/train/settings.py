@@ -88,7 +88,7 @@ class StepsByRun(Setting[dict[str, int]]):
 
 RUNS = StepsByRun("runs", {}, keep=Keep.TAB)  # so that earlier settings bring their model back
 
-START = Command("start")
+START = Command("start", Number("steps", STRETCH, range=Range(1, MAX_STEPS)), unfolds=True)
 ONE_STEP = Command("step")
 PAUSE = Command("pause")
 RESET = Command("reset")
