@@ -42,6 +42,7 @@ class Job:
     item: Any = None
     rank: Rank = Rank.VISITOR
     asker: object = None  # the visit whose share of the worker it uses
+    one_core: bool = False  # its tensors are so small that sharing them out would be slower
     wanted_until: float = 0.0
     queued: float = field(default_factory=monotonic, init=False)
     started: bool = False

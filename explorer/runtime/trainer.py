@@ -25,6 +25,7 @@ from explorer.session.run import here, is_watched, step_aside
 MAX_RUNNING = 2
 REPLAYED_STEPS_A_SECOND = 60.0
 _SLICE_SECONDS = 0.2
+_SMALL_STEP = 10**7  # context × parameters. The default twins are below this
 _WATCHING_SECONDS = 5.0
 _ONE_STEP_SECONDS = 0.6  # with its report. That is worth a wait, which saves a redraw
 
@@ -146,7 +147,7 @@ class _Training:
         self.begun = start.steps  # the steps taken, and the one that is under way
         self.job: Job | None = None
         self._saved = self._run = start
-        self._work_a_step = start.recipe.context * sum(one.parameters for one in start.learners)
+        self.work_a_step = start.recipe.context * sum(one.parameters for one in start.learners)
 
     def goals(self) -> list[int]:
         """Those not yet reached, of the viewers who are still there."""
@@ -156,7 +157,7 @@ class _Training:
     def place(self) -> tuple[Rank, int]:
         """The instructor's run goes first, and then the run with the least work left."""
         rank = min((viewer.rank for viewer in self.viewers), default=Rank.REHEARSAL)
-        return rank, self._work_a_step * (min(self.goals(), default=0) - self.begun)
+        return rank, self.work_a_step * (min(self.goals(), default=0) - self.begun)
 
     def take_turn(self) -> None:
         """Train for a moment, then go to the back of the worker's queue."""
@@ -210,6 +211,7 @@ def _schedule() -> None:
     for training in _trainings[:MAX_RUNNING]:
         rank = max(Rank.TRAINING, training.place()[0])
         if training.job is None:
-            turn = Job(training.take_turn, (), _SLICE_SECONDS, rank=rank)
+            is_small = training.work_a_step < _SMALL_STEP
+            turn = Job(training.take_turn, (), _SLICE_SECONDS, rank=rank, one_core=is_small)
             training.job = WORKER.submit(turn, math.inf)
         training.job.rank = rank

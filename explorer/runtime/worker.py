@@ -38,6 +38,7 @@ class Worker:
         self._expected = 1  # jobs worth a short wait, so that they can share a batch
         self._open: dict[Hashable, Job] = {}
         self._turns = Turns()
+        self._cores = torch.get_num_threads()
         self._changed = threading.Condition()
         threading.Thread(target=self._serve, name="models", daemon=True).start()
 
@@ -85,9 +86,16 @@ class Worker:
         """Run one batch, if there is one that may interrupt the job that is `paused`."""
         batch = self._waiting and self._next_batch(paused)
         if batch:
+            self._use_cores_for(batch[0])
             self._run(batch)
+            self._use_cores_for(paused)
             self._expected = min(len(batch) + self.backlog, MAX_BATCH) if len(batch) > 1 else 1
         return bool(batch)
+
+    def _use_cores_for(self, job: Job | None) -> None:
+        cores = 1 if job and job.one_core else self._cores
+        if cores != torch.get_num_threads():
+            torch.set_num_threads(cores)
 
     def _next_batch(self, paused: Job | None) -> list[Job]:
         with self._changed:

@@ -111,6 +111,18 @@ def test_new_jobs_cannot_keep_an_old_one_waiting_for_ever(old_cost, new_cost, ra
     assert not (old.interrupts(new) and new.interrupts(old))
 
 
+def test_a_small_job_takes_one_core_and_one_that_interrupts_it_takes_all(worker):
+    def small():
+        inner = worker.submit(Job(torch.get_num_threads, (), QUICK), 30)
+        pause()
+        return inner.result, torch.get_num_threads()
+
+    cores = torch.get_num_threads()
+    job = Job(small, (), QUICK, rank=Rank.TRAINING, one_core=True)
+    assert result(worker.submit(job, 30)) == (cores, 1)
+    assert worker.call(torch.get_num_threads) == cores
+
+
 def test_work_that_nobody_waits_for_is_dropped(worker):
     running, _ = occupy(worker)
     queued = worker.submit(Job(int, (), LONG), 30)
