@@ -3,11 +3,10 @@
 import argparse
 import asyncio
 import random
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from functools import partial
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -15,6 +14,14 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks import peers
 from benchmarks.classroom import GPT2, Classroom, explore
+from benchmarks.crowd import (
+    in_gigabytes,
+    in_seconds,
+    peak_gigabytes,
+    seated,
+    slowest_5_percent,
+    together,
+)
 from benchmarks.harness import Server, launch_browser, settle
 from benchmarks.measure import against, fresh_text, milliseconds, report
 from benchmarks.student import Student, fetch_files
@@ -26,37 +33,9 @@ from explorer.lessons.lesson import Stop
 from explorer.session.links import query
 from explorer.views.train.settings import STRETCH
 
-T = TypeVar("T")
 Rows = list[dict[str, Any]]
 HALL = 100
 OVER_THE_MODELS_GB = 2.0  # for Python, torch, shared results and the pass that is running
-
-
-@asynccontextmanager
-async def seated(students: Iterable[Student]) -> AsyncIterator[list[Student]]:
-    everyone = list(await asyncio.gather(*(student.__aenter__() for student in students)))
-    try:
-        yield everyone
-    finally:
-        await asyncio.gather(*(student.__aexit__() for student in everyone))
-
-
-async def together(click: Callable[[T], Awaitable[float]], crowd: Sequence[T]) -> list[float]:
-    """Everyone clicks, each at a random moment of the same second."""
-
-    async def one(student: T) -> float:
-        await asyncio.sleep(random.random())
-        return await click(student)
-
-    return await asyncio.gather(*map(one, crowd))
-
-
-def in_seconds(what: str, ms: float, limit: float) -> dict[str, Any]:
-    return against(what, f"{ms / 1e3:.2f} s", f"{limit:g} s", ms <= 1e3 * limit)
-
-
-def slowest_5_percent(times: Sequence[float]) -> float:
-    return float(np.percentile(times, 95))
 
 
 async def lecture(server: Server) -> Rows:
@@ -203,19 +182,6 @@ async def pasting(server: Server) -> Rows:
         in_seconds(f"The slowest cached Back, {crowded}", max(room.times), 0.2),
         in_seconds(f"The slowest 11-token experiment, {crowded}", max(experiments), 2),
     ]
-
-
-async def peak_gigabytes(server: Server, work: Awaitable[object]) -> float:
-    working, peak = asyncio.ensure_future(work), 0.0
-    while not working.done():
-        peak = max(peak, server.gigabytes)
-        await asyncio.sleep(0.02)
-    await working
-    return peak
-
-
-def in_gigabytes(what: str, measured: float, limit: float) -> dict[str, Any]:
-    return against(what, f"{measured:.2f} GB", f"{limit:g} GB", measured <= limit)
 
 
 async def models(server: Server) -> Rows:

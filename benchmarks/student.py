@@ -19,7 +19,7 @@ from websockets.typing import Subprotocol
 
 from explorer.session.links import query
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 300
 _DOWNLOADS = ThreadPoolExecutor(100)
 
 
