@@ -5,7 +5,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
-from transformers.models.gpt2.modeling_gpt2 import GPT2MLP
 from transformers.pytorch_utils import Conv1D
 
 LINEAR_LAYERS = (nn.Linear, Conv1D)
@@ -15,23 +14,19 @@ _FEW_ROWS = 16  # up to this many, an unpacked matrix is quicker as the left sid
 
 
 class PackedLinear(nn.Module):
-    """`x @ weight.T + bias`, with the weight laid out once in the order that oneDNN reads it.
+    """`x @ weight.T + bias`, with the weight laid out once in the order that oneDNN reads it."""
 
-    With `gelu`, the result also goes through GELU's tanh form, while it is in the CPU's registers.
-    """
-
-    def __init__(self, layer: nn.Linear | Conv1D, gelu: bool = False) -> None:
+    def __init__(self, layer: nn.Linear | Conv1D) -> None:
         super().__init__()
         weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight  # (out, in)
         self.out_features, self.in_features = weight.shape
         self.packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), _TYPICAL_ROWS)
         self.bias = None if layer.bias is None else layer.bias.detach().clone()
-        self._then: Any = ("gelu", [], "tanh") if gelu else ("none", [], "")
         self._multiply = torch.ops.mkldnn._linear_pointwise.default
 
     def forward(self, x: Tensor) -> Tensor:
         """(…, in) to (…, out)."""
-        result: Tensor = self._multiply(x, self.packed, self.bias, *self._then)
+        result: Tensor = self._multiply(x, self.packed, self.bias, "none", [], "")
         return result
 
 
@@ -71,13 +66,6 @@ def tune(network: Any, device: torch.device) -> None:
     network.to(device)
     table = network.get_input_embeddings().weight
     for parent in list(network.modules()):
-        if (
-            can_pack(device)
-            and isinstance(parent, GPT2MLP)
-            and isinstance(parent.act, NewGELUActivation)
-        ):
-            parent.add_module("c_fc", PackedLinear(parent.c_fc, gelu=True))
-            parent.add_module("act", nn.Identity())
         for name, child in list(parent.named_children()):
             if isinstance(child, NewGELUActivation):
                 parent.add_module(name, nn.GELU(approximate="tanh"))
