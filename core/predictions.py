@@ -63,12 +63,16 @@ def _top(values: Tensor) -> tuple[Tensor, Tensor]:
 
 def guess(model: Model, vectors: Tensor, targets: Sequence[int]) -> Guesses:
     """Turn final `vectors`, (row, width), into guesses, and score one id of `targets` for each."""
-    chunks = [slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(vectors), _ROWS_AT_ONCE)]
-    parts = (
-        vars(rate(forward.logits(model, vectors[rows]), targets[rows])).values()
-        for rows in paced(chunks)
-    )
-    return Guesses(*map(np.concatenate, zip(*parts, strict=True)))
+    count = len(vectors)
+    # Made in advance: small arrays, kept from chunk to chunk, would leave large holes in the heap.
+    top_ids, top_probs = np.empty((count, TOP), np.int64), np.empty((count, TOP), np.float32)
+    ranks, log_probs = np.empty(count, np.int64), np.empty(count, np.float32)
+    for start in paced(range(0, count, _ROWS_AT_ONCE)):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        top_ids[rows], top_probs[rows], ranks[rows], log_probs[rows] = vars(
+            rate(forward.logits(model, vectors[rows]), targets[rows])
+        ).values()
+    return Guesses(top_ids, top_probs, ranks, log_probs)
 
 
 @dataclass(frozen=True, eq=False)

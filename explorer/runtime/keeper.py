@@ -7,6 +7,7 @@ from weakref import WeakSet
 from torch import Tensor, UntypedStorage
 
 from core.network.keeper import Keeper
+from explorer.runtime import memory
 from explorer.runtime.memo import Memo
 
 _LARGE_BYTES = 16 * 10**6
@@ -28,5 +29,8 @@ class MemoKeeper(Keeper):
             return
         self._memo.put((Keeper.expect, id(block)), block)
         self._alive.add(block.untyped_storage())
-        if sum(storage.nbytes() for storage in self._alive) > self._memo.max_bytes:
+        alive = sum(storage.nbytes() for storage in self._alive)
+        if alive > self._memo.max_bytes:
             gc.collect()  # a page's variables outlive its run, because its functions refer to them
+        if alive > self._memo.max_bytes / 2:
+            memory.release()
