@@ -176,6 +176,7 @@ async def pasting(server: Server) -> Rows:
             if pastes.done():
                 break
         pastes.cancel()
+        await asyncio.gather(pastes, return_exceptions=True)
     room.check()
     crowded = "while ten students paste 900 tokens"
     return [
