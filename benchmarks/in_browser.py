@@ -17,7 +17,7 @@ from core.catalog import CHAT
 from core.loading import hub
 
 Row = dict[str, Any]
-REPEATS = 7
+REPEATS = 5
 
 
 def run(thorough: bool) -> None:
