@@ -92,11 +92,11 @@ async def twins(server: Server) -> Rows:
 
     def without_a_server() -> None:
         for _ in range(STRETCH // 6):
-            run.step()
+            bare.step()
 
-    run = Run(ready_corpus("stories"), Recipe(seed=1), twins=True)
-    while run.steps < 50:  # the first steps have more reports
-        run.step()
+    bare = Run(ready_corpus("stories"), Recipe(seed=1), twins=True)
+    while bare.steps < 50:  # the first steps have more reports
+        bare.step()
     alone, everyone = await crowd(1, seed=1), await crowd(HALL, seed=2)
     saw = sum(len(seen) >= 3 for seen in stages[1:])
     in_core = 6 * milliseconds(without_a_server) / 1e3
