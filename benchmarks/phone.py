@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from contextlib import closing
 from http.client import HTTPConnection
+from time import sleep
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -19,8 +20,9 @@ from explorer.live.room import INSTRUCTOR_COOKIE
 
 def key_of(server: Server) -> str:
     """The instructor's key, as the server's terminal shows it."""
-    found = re.search(r"give this key: (\S+)", server.output)
-    assert found, server.output
+    while not (found := re.search(r"give this key: (\S+)\s", server.output)):
+        assert server.process.poll() is None and "classes are off" not in server.output
+        sleep(0.05)
     return found[1]
 
 

@@ -10,7 +10,7 @@ from core.network.model import Model
 from core.text.tokens import Vocabulary
 from explorer.runtime import library
 from explorer.session.commands import Request
-from explorer.session.run import here, step_aside, waiting
+from explorer.session.run import here, rehearsing, step_aside, waiting
 from explorer.ui import controls
 from explorer.ui.component import NeedsAnswer
 from explorer.ui.markup import h
@@ -71,7 +71,9 @@ def _wait(listing: Listing, part: Callable[[library.Loading], T | None]) -> T:
             f"{listing.title} is not on this server yet. It is a download of {size}.",
             controls.button(f"Download {size}", DOWNLOAD(listing.name), "primary"),
         )
-    loading = library.load(listing, retry=bool(requests), visit=here().visit)
+    # A rehearsal that may download is `check` or `handout`, so it may also unload other models.
+    visit = None if requests and rehearsing() else here().visit
+    loading = library.load(listing, retry=bool(requests), visit=visit)
     here().models.add(listing)
     for request in requests:
         here().complete(request)
