@@ -1,6 +1,8 @@
 """What many tests use: real models, plain transformers as the oracle, and texts."""
 
+import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -88,3 +90,9 @@ def tokens_run(model):
 def download_all():
     for name in CATALOG:
         hub.fetch_weights(name)
+
+
+def awaited(coroutine):
+    """`asyncio.run`, on a thread of its own: once a browser has started, it has this one's loop."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()

@@ -15,7 +15,7 @@ from tests.shared import ROOT
 LINES = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
 REQUIRED = [Requirement(line) for line in LINES if not line.startswith("#")]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-FOR_DEVELOPERS = [Requirement(line) for line in PROJECT["optional-dependencies"]["dev"]]
+FOR_DEVELOPERS = [Requirement(x) for xs in PROJECT["optional-dependencies"].values() for x in xs]
 
 
 def imported_by(folder):
@@ -38,6 +38,7 @@ def imported_by(folder):
 def test_all_that_is_imported_is_declared(folders, requirements):
     declared = {canonicalize_name(requirement.name) for requirement in requirements}
     known = {"benchmarks", "core", "explorer", "pages", "run", "tests", *sys.stdlib_module_names}
+    known |= declared  # an optional package need not be installed
     for module, distributions in packages_distributions().items():
         if declared.intersection(map(canonicalize_name, distributions)):
             known.add(module)

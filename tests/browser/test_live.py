@@ -3,7 +3,6 @@
 import asyncio
 import csv
 import io
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 
 import pytest
@@ -15,6 +14,7 @@ from benchmarks.harness import Server
 from benchmarks.phone import Phone, key_of
 from tests.browser.nginx import two_copies
 from tests.lesson_files import EXAMPLE, HOSTILE, written
+from tests.shared import awaited
 
 pytestmark = pytest.mark.slow
 
@@ -37,8 +37,7 @@ def crowd(port, code):
             phones = await asyncio.gather(*joining)
             await asyncio.gather(*map(vote, phones, range(100)))
 
-    with ThreadPoolExecutor(1) as pool:  # Playwright has this thread's event loop
-        pool.submit(asyncio.run, attend()).result()
+    awaited(attend())
 
 
 def assert_accessible(tab):

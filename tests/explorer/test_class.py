@@ -1,7 +1,5 @@
 """Several students on a real server, over Streamlit's own protocol."""
 
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
 import psutil
@@ -10,7 +8,7 @@ import pytest
 from benchmarks.classroom import explore
 from benchmarks.harness import Server
 from benchmarks.student import Student
-from tests.shared import text_of
+from tests.shared import awaited, text_of
 
 pytestmark = pytest.mark.slow
 
@@ -20,12 +18,6 @@ def server():
     with Server() as running:
         yield running
     assert "Traceback" not in running.output, running.output
-
-
-def run(coroutine):
-    """In a thread of its own: Playwright may hold this one's event loop."""
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, coroutine).result()
 
 
 def test_it_listens_on_loopback_only(server):
@@ -41,7 +33,7 @@ def test_serving_a_class_says_who_can_open_it():
 
 
 def test_each_student_gets_their_own_right_answer(server):
-    room = run(explore(server.port, students=12, every=0.05, turns=6))
+    room = awaited(explore(server.port, students=12, every=0.05, turns=6))
     assert len(room.times) == 72 and room.written and room.weighed
     room.check()
 
@@ -54,7 +46,7 @@ def test_a_click_s_data_stays_small_for_a_long_text(server):
             await student.act(row=700, layer=3)
             return student.received_bytes - before
 
-    assert run(click()) < 250_000
+    assert awaited(click()) < 250_000
 
 
 def test_what_a_component_sends_is_checked_like_a_link(server):
@@ -65,4 +57,4 @@ def test_what_a_component_sends_is_checked_like_a_link(server):
             await student.act(text=None, row=-1, model="../..")
             return student.verdict
 
-    assert "may read 3 of the 6" in run(misbehave())
+    assert "may read 3 of the 6" in awaited(misbehave())

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from explorer.options import OPTIONS
 from explorer.serve import develop, static
 from explorer.ui import assets
-from tests.shared import ROOT
+from tests.shared import ROOT, awaited
 
 ELSEWHERE = Response(status_code=418)
 
@@ -29,7 +29,7 @@ async def fetch(files, path, **headers):
 
 
 def get(files, path, **headers):
-    return asyncio.run(fetch(files, path, **headers))
+    return awaited(fetch(files, path, **headers))
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_a_hundred_phones_share_one_compression(monkeypatch):
         asks = (fetch(files, "/assets/view.js", accept_encoding="gzip") for _ in range(100))
         return await asyncio.gather(*asks)
 
-    (body,) = {body for _, _, body in asyncio.run(crowd())}
+    (body,) = {body for _, _, body in awaited(crowd())}
     assert gzip.decompress(body) == (assets.ASSETS / "view.js").read_bytes() and len(calls) == 1
     assert get(files, "/assets/view.js")[2] == gzip.decompress(body)
 

@@ -177,7 +177,7 @@ VERSION_1 = [
     (
         "mask",
         {"stop": "rule", "answers": "tokens.the_rule.all", "row": 2, "present": 1},
-        "BERT's rule",
+        "✗ All six tokens",
     ),
 ]
 

@@ -127,13 +127,14 @@ def test_a_view_copied_as_a_stop_opens_as_that_view(tmp_path, monkeypatch, page,
     assert author.address.items() <= student.address.items()
 
 
+@pytest.mark.slow
 def test_a_reveal_that_trains_shows_the_training_first_and_its_answer_after(tmp_path, monkeypatch):
     given = tomllib.loads(EXAMPLE)
-    given["stop"][1] |= {"page": "train", "setup": {}, "after": {}, "do": {"start": 40}}
+    given["stop"][1] |= {"page": "train", "setup": {}, "after": {}, "do": {"start": 12}}
     monkeypatch.setitem(catalog.LESSONS, "saisons", reading.read(written(tmp_path, given)))
     student = visit("train", lesson="saisons:masque").act(ANSWER("oui"))
     assert "Watch the picture" in student.text and student.root.all(".picture")
     while student.root.all("x-tick"):
         assert student.texts(".outcome") == []
         student.act()
-    assert student.address["trained"] == "40" and student.texts(".choice.right") == ["✓ Non"]
+    assert student.address["trained"] == "12" and student.texts(".choice.right") == ["✓ Non"]

@@ -46,7 +46,7 @@ def trained(steps, twins=False, text="stories", **recipe):
 
 
 def test_it_opens_on_a_model_that_learns_at_one_press(monkeypatch):
-    monkeypatch.setattr(s, "STRETCH", 12)
+    monkeypatch.setitem(vars(s.START.argument), "default", 12)
     student = visit("train", **SMALL)
     assert student.texts(".primary") == ["Start training"] and "nonsense" in student.verdict
     at_rest(student.click("Start training"))
@@ -98,7 +98,7 @@ def test_one_student_s_pause_stops_nobody_else_and_keeps_exactly_the_steps_taken
 
 
 def test_a_late_student_sees_each_stage_of_a_run_that_is_trained_once(monkeypatch):
-    monkeypatch.setattr(s, "STRETCH", 12)
+    monkeypatch.setitem(vars(s.START.argument), "default", 12)
     first = shown(visit("train", **SMALL).click("Start training"))
     monkeypatch.setattr(Run, "step", lambda _: 1 / 0)
     now, late = 0.0, visit("train", **SMALL)
