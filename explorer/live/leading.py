@@ -48,7 +48,7 @@ def arrive(here: Here) -> None:
         visit.role, visit.held["class"] = Role.INSTRUCTOR, found.code
         revealed = dict.fromkeys(store().closed(found.code), SHOWN)
         visit.held["class progress"] = Progress(revealed, is_final=True)
-        if here[STOP] is None:
+        if not (here[STOP] or here.requests(LESSON)):
             visit.apply(here.page, LESSON(stop.key))
         preparing.begin([lesson_of(stop)])
 
