@@ -76,7 +76,8 @@ listen((data) => {
   const last = places.get(data.block);
   if (!last?.parentElement.isConnected) return false;
   if (data.page !== last.data.page || data.visit !== last.data.visit) return false;
-  paint({ ...last, data });
+  // The frames mark the answer as whole, which it is only once Streamlit has moved its blocks.
+  if (!data.frames) paint({ ...last, data });
   return true;
 });
 
