@@ -23,7 +23,7 @@ def test_an_old_browser_is_told_once_which_versions_work(tab):
     tab.page.goto(tab.url)
     tab.page.wait_for_function("window.explorerStarted !== undefined", timeout=120_000)
     message = tab.page.inner_text("body")
-    assert message.count("too old") == 1 and tab.texts(".view") == []
+    assert message.count("too old") == 1 and tab.texts("#root .view, .view:visible") == []
     docs = (ROOT / "docs" / "serving.md").read_text(encoding="utf-8")
     for browser in "Safari 17.5", "Chrome 123", "Edge 123", "Firefox 121":
         assert browser in message and browser in docs

@@ -50,7 +50,7 @@ def test_check_downloads_what_is_missing(no_hub, tmp_path):
         env = {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(tmp_path), "HF_HUB_DISABLE_XET": "1"}
         checking = Server("check", env=env)
         assert checking.process.wait(900) == 0 and "Ready" in checking.output, checking.output
-    (weights,) = tmp_path.glob("*gpt2/snapshots/*/model.safetensors")
+    (weights,) = tmp_path.glob("*--gpt2/snapshots/*/model.safetensors")
     assert weights.stat().st_size == (hub.folder / weights.name).stat().st_size
 
 
