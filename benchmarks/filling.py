@@ -51,6 +51,7 @@ def rows(page: Page, thorough: bool) -> list[dict[str, Any]]:
     if thorough:
         hub.fetch_weights(CHAT.name)
         found += _rows(page, CHAT.name, _OF_CHAT, lengths)
+    settle(page)  # or the last experiment would slow what is timed next
     return found
 
 

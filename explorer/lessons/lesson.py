@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 RECAP = "recap"
-_STOPS_A_SCREEN = 6  # of the recap
+_STOPS_A_SCREEN = 7  # of the recap
 
 
 class Choice(NamedTuple):

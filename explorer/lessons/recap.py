@@ -25,7 +25,8 @@ def table(
 
     def prediction(stop: Stop, right: str) -> Markup:
         if tallies is not None:
-            tally = tallies.get(stop.key, {})
+            if not (tally := tallies.get(stop.key)):
+                return h("span.skipped", "Nobody answered")
             return h("span", f"{tally.get(right, 0):,} of {sum(tally.values()):,} were right")
         given = progress.given(stop) or ""
         if given not in stop.choices:
