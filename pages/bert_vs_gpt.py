@@ -13,7 +13,8 @@ from explorer.runtime.jobs import compute
 from explorer.session import run
 from explorer.ui import controls, forms, models, reference
 from explorer.ui.component import message, show
-from explorer.ui.markup import columns, join, picture
+from explorer.ui.filling import meanwhile
+from explorer.ui.markup import columns, join, picture, to_come
 from explorer.ui.settings import BERT_MODEL, GPT_MODEL
 from explorer.views.bert_vs_gpt import blanks, comparison, ledger, sample, scaling
 from explorer.views.bert_vs_gpt import settings as s
@@ -54,15 +55,21 @@ def ask_both(
     blank: blanks.Blank, draw: Callable[[blanks.Answer, float], Markup], ending: str = ""
 ) -> tuple[Markup, list[blanks.Answer]]:
     """The two halves of the picture, and their answers. A fault in one half leaves the other."""
-    both, answers, drawn = (models.bert(), models.gpt()), [], {}
+    both = models.bert(), models.gpt()
+    answers: list[blanks.Answer] = []
+    drawn = {model: to_come("Its guess") for model in both}
+
+    def halves() -> Markup:
+        drawn.update({x.model: draw(x, blanks.longest_bar(answers)) for x in answers})
+        return columns(*(blanks.task(model, blank) + drawn[model] for model in both), style="tasks")
+
     for model in both:
         try:
-            answers.append(ask(model, blank, ending))
+            with meanwhile(lambda: picture(halves())):
+                answers.append(ask(model, blank, ending))
         except InputError as error:
             drawn[model] = message(error)
-    drawn |= {answer.model: draw(answer, blanks.longest_bar(answers)) for answer in answers}
-    halves = (blanks.task(model, blank) + drawn[model] for model in both)
-    return columns(*halves, style="tasks"), answers
+    return halves(), answers
 
 
 def side_by_side() -> Markup:

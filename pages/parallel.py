@@ -14,8 +14,8 @@ from explorer.session import run
 from explorer.session.settings import Position
 from explorer.ui import controls, forms, frames, models, reference
 from explorer.ui.component import message, show
-from explorer.ui.filling import filling
-from explorer.ui.markup import columns, picture
+from explorer.ui.filling import filling, meanwhile
+from explorer.ui.markup import columns, picture, to_come
 from explorer.ui.settings import GPT_MODEL
 from explorer.views.parallel import comparison, experiments, sample
 from explorer.views.parallel import picture as view
@@ -51,19 +51,28 @@ def other_positions(
 def compare() -> None:
     """Each text is scored by itself, so that a fault in one leaves the other's result."""
     results: list[comparison.Compared | InputError] = []
+
+    def scored_so_far() -> list[comparison.Compared]:
+        return [result for result in results if not isinstance(result, InputError)]
+
+    def halves() -> Markup:
+        done = scored_so_far()
+        drawn = [
+            message(x) if isinstance(x, InputError) else comparison.half(x, done) for x in results
+        ]
+        waiting = [to_come("The first text"), to_come("The second text")][len(results) :]
+        return picture(columns(*drawn, *waiting, style="compared"))
+
     for each, setting in (text, s.AT), (here[s.SECOND], s.SECOND_AT):
         try:
-            scored = score(each, setting)
-            results.append(comparison.Compared(scored, compute(log_probability, model, each)))
+            with meanwhile(halves):
+                scored = score(each, setting)
+                results.append(comparison.Compared(scored, compute(log_probability, model, each)))
         except InputError as error:
             results.append(error)
-    both = [result for result in results if not isinstance(result, InputError)]
-    halves = (
-        message(result) if isinstance(result, InputError) else comparison.half(result, both)
-        for result in results
-    )
+    both = scored_so_far()
     finding = comparison.finding(*both) if len(both) == 2 else None
-    show(picture(columns(*halves, style="compared")), finding, comparison.hints(both))
+    show(halves(), finding, comparison.hints(both))
     frames.offer(lambda: other_positions([each.scored for each in both], comparison.moving_parts))
 
 

@@ -27,7 +27,7 @@ def sketches(monkeypatch):
 
     monkeypatch.setattr(component, "sketch", record)
     monkeypatch.setattr(partial.Partial, "receive", receive)
-    monkeypatch.setattr(partial, "_interval", lambda: 0.01)
+    monkeypatch.setattr(partial, "_interval", lambda: 0.001)
     MEMO.clear()
     return drawn
 
@@ -38,6 +38,8 @@ def sketches(monkeypatch):
         ("decoding", "cause", "so far"),
         ("decoding", "window", "still to come"),
         ("parallel", "passes", "so far"),
+        ("parallel", "compare", "still to come"),
+        ("bert-vs-gpt", "blank", "still to come"),
     ],
 )
 def test_the_picture_comes_before_the_verdict(sketches, page, panel, pending):
