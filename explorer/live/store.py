@@ -78,9 +78,13 @@ class Store:
         self._run("UPDATE classes SET stop = ? WHERE code = ?", stop, code)
 
     def ask(self, code: str, stop: str, title: str, ask: str, choices: dict[str, str]) -> None:
-        """Open a stop's vote, unless it has been asked before."""
+        """Open a stop's vote, unless it is closed. Its file may have changed since a restart."""
         row = code, stop, title, ask, json.dumps(choices)
-        self._run("INSERT OR IGNORE INTO questions VALUES (?, ?, ?, ?, ?, 0, NULL)", *row)
+        self._run(
+            """INSERT INTO questions VALUES (?1, ?2, ?3, ?4, ?5, 0, NULL) ON CONFLICT (code, stop)
+            DO UPDATE SET title = ?3, ask = ?4, choices = ?5 WHERE NOT closed""",
+            *row,
+        )
 
     def close(self, code: str, stop: str, answer: str | None = None) -> None:
         """End a stop's vote for good. Its right `answer` may come later."""

@@ -34,10 +34,12 @@ def test_each_voter_s_last_valid_choice_before_the_reveal_counts_once(events):
 def test_the_key_the_class_and_its_votes_outlive_the_server(tmp_path):
     first = Store(tmp_path / "classes.db")
     code, other = first.begin("l:s"), first.begin("l:s")
+    first.ask(code, "l:s", "Before an edit", "Which?", {"x": "X", "y": "Y"})
     first.ask(code, "l:s", "Title", "Which?", CHOICES)
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: first.vote(code, "l:s", f"voter{n % 50}", "a"), range(200)))
     first.close(code, "l:s", "b")
+    first.ask(code, "l:s", "Too late", "Which?", {})
     first.move(code, "l:t")
 
     again = Store(tmp_path / "classes.db")
