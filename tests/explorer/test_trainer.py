@@ -8,7 +8,7 @@ import pytest
 from benchmarks.harness import Server
 from benchmarks.student import Student
 from explorer.runtime.trainer import MAX_RUNNING
-from tests.explorer.test_class import run
+from tests.shared import awaited
 
 LONGEST = {"view": "twins", "twins_trained": 3_000, "layers": 4, "width": 128, "context": 64}
 
@@ -33,5 +33,5 @@ def test_the_largest_runs_keep_no_short_one_waiting_and_end_when_their_visitors_
                 await until(last, lambda html: ">Step 0 of" not in html)
 
     with Server() as server:
-        run(crowd(server.port))
+        awaited(crowd(server.port))
     assert "Traceback" not in server.output, server.output
