@@ -63,14 +63,18 @@ def messages_in(html: str) -> list[str]:
     return list(map(unescape, found))
 
 
+def run_script(page: str) -> None:
+    """Run a page's script, as Streamlit would."""
+    script = PAGES[page].script
+    exec(compile(script.read_bytes(), script, "exec"), {"__name__": "__main__"})
+
+
 def _at_rest(page: str) -> list[Markup]:
     """Draw the page, and again for as long as it asks to be: while a model trains or replies."""
-    script = PAGES[page].script
-    code = compile(script.read_bytes(), script, "exec")
     while True:
         component.begin_rehearsal()
         with suppress(run.DrawAgain):
-            pages.draw(lambda: exec(code, {"__name__": "__main__"}))
+            pages.draw(lambda: run_script(page))
             if component.is_at_rest():
                 return component.shown()
             sleep(_TICK_SECONDS)

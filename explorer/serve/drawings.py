@@ -23,7 +23,6 @@ from explorer.ui.settings import ModelChoice
 
 DRAWN = Memo(60 * 10**6)
 _CROWD_SECONDS = 0.1
-_PASSING = '<div class="message"', "<x-tick"  # a page with these may differ the next time
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,8 @@ class View:
                 return
             completed = tuple(request not in visit.requests for request in self._requests)
             values, anchors = dict(visit.pages[here.page]), self._anchors()
-        if not any(sign in block for sign in _PASSING for block in blocks):
+        # A page that is still changing, or that shows a message, may differ the next time.
+        if component.is_at_rest() and not any('<div class="message"' in x for x in blocks):
             self._drawn = Drawing(blocks, values, anchors, completed, frozenset(here.models), None)
             DRAWN.put(self._key, self._drawn)
 

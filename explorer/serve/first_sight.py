@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from core.errors import InputError
 from explorer.lessons.pages import DECLARED
+from explorer.lessons.rehearsal import run_script
 from explorer.session import run
 from explorer.session.here import Here
 from explorer.session.visit import Role, Visit
@@ -27,7 +28,7 @@ def draw() -> Markup:
     )
     component.begin_rehearsal()
     with suppress(InputError):
-        exec(compile(HOME.script.read_bytes(), HOME.script, "exec"), {"__name__": "__main__"})
+        run_script(HOME.path)
         room = (h("span.button.quiet", name) for name in ("Lessons ▾", "Share"))  # kept unseen
         return _as_streamlit_would([header.header(HOME, *room), *component.shown()])
     return NOTHING
