@@ -21,7 +21,7 @@ _QUIET = ["--disable-background-networking", "--disable-component-update", "--di
 SETTLED = """() => 'settled' in document.documentElement.dataset
     && document.querySelector('[data-test-script-state=notRunning]') !== null
     && [...document.querySelectorAll('x-plot')]
-        .every((plot) => !plot.checkVisibility() || plot.querySelector('svg'))"""
+        .every((plot) => !plot.checkVisibility() || (plot.querySelector('svg') && !plot.isDue))"""
 
 
 def free_port() -> int:

@@ -49,6 +49,15 @@ LOCATE = """(selector, name, across, down) => {
     return { x: Math.round(x + across * width), y: Math.round(y + down * height) };
 }"""
 
+# A heatmap is an image, which is decoded some time after Plotly has drawn its chart.
+AWAIT_PAINT = """() => {
+    window.isPainted = false;
+    const frame = () => new Promise(requestAnimationFrame);
+    const decoded = ({ href }) => Object.assign(new Image(), { src: href.baseVal }).decode();
+    Promise.all([...document.querySelectorAll('svg image')].map(decoded))
+        .then(frame).then(frame).then(() => (window.isPainted = true));
+}"""
+
 
 class Window:
     """One browser window. Each action uses the real mouse or keyboard, and awaits its answer."""
@@ -124,8 +133,15 @@ class Window:
         return self
 
     def screenshot(self, path):
+        """Save the screen once it is at rest. WebKit's can lag behind the page by some frames."""
         self.wait_for("() => document.getAnimations().every((a) => a.playState !== 'running')")
-        Path(path).write_bytes(base64.b64decode(self._send("TakeScreenshot", full=False)))
+        last = None
+        for _ in range(20):  # a caret may blink for ever
+            self.run(AWAIT_PAINT)
+            self.wait_for("() => window.isPainted")
+            if last == (last := self._send("TakeScreenshot", full=False)):
+                break
+        Path(path).write_bytes(base64.b64decode(last))
         return self
 
 
