@@ -1,7 +1,6 @@
 // The Streamlit component behind every block of a page. Python sends HTML; this puts it in place.
 import { offerFrames, showPlaying } from "./actions.js";
 import { keep } from "./copy.js";
-import "./count.js";
 import "./exports.js";
 import { showValues } from "./inputs.js";
 import "./keys.js";
@@ -9,6 +8,7 @@ import "./menus.js";
 import { morph } from "./morph.js";
 import { allAnswered, latest, receipt } from "./outbox.js";
 import { redrawAll } from "./plot.js";
+import "./polled.js";
 import { tidyStrips } from "./strips.js";
 import { listen, newest } from "./wire.js";
 

@@ -7,7 +7,7 @@ from secrets import token_urlsafe
 from time import monotonic
 
 from markupsafe import Markup
-from starlette.requests import Request
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -57,10 +57,18 @@ async def count(request: Request) -> Response:
     return PlainTextResponse(f"{answered:,} of {max(answered, present):,} answered")
 
 
+async def news(request: Request) -> Response:
+    """The line that calls back a student who has wandered off."""
+    found = store().find(request.query_params.get("code", ""))
+    screen = found and ROOMS[found.code].screen
+    is_wanted = found and screen and store().awaits(found.code, screen.stop, _voter(request))
+    return PlainTextResponse("A question is waiting." if is_wanted else "")
+
+
 async def follow(socket: WebSocket) -> None:
     """Send a phone each new screen, and take its votes. Each vote is answered with all its own."""
     found = store().find(socket.query_params.get("code", ""))
-    voter = socket.cookies.get(VOTER_COOKIE, "")[:_VOTER_CHARS]
+    voter = _voter(socket)
     await socket.accept()
     if found is None or not voter:
         reason = "This class needs cookies, to count you once." if found else "No such class."
@@ -90,6 +98,10 @@ async def _show(socket: WebSocket, room: Room) -> None:
                 await socket.send_text("")
                 spoke = monotonic()
             await asyncio.sleep(_BEAT_SECONDS - monotonic() % _BEAT_SECONDS)  # all wake together
+
+
+def _voter(connection: HTTPConnection) -> str:
+    return connection.cookies.get(VOTER_COOKIE, "")[:_VOTER_CHARS]
 
 
 def _code_form(typed: str) -> Markup:

@@ -26,6 +26,9 @@ from explorer.ui.markup import NOTHING, h
 from explorer.ui.settings import LESSON
 from explorer.ui.words import caption
 
+_COUNT_MS = 400  # only the projector asks for it
+_NEWS_MS = 3_000  # a whole hall may
+
 
 def arrive(here: Here) -> None:
     """Make a new visit the instructor's, if its address names a class and it has the key."""
@@ -137,8 +140,9 @@ def overlay(here: Here) -> Markup:
         qr = share.qr_code(url + links.query({"code": code}))
         return h("div.invitation", qr, words, role="dialog", aria_label="Join the class")
     if here[ATTENDING] and not code:
-        back = "./join" + links.query({"code": here[ATTENDING]})
-        return h("a.button.primary.rejoin", "Back to the class", href=back)
+        own_class = links.query({"code": here[ATTENDING]})
+        news = _polled(f"./join/news{own_class}", _NEWS_MS)
+        return h("a.button.primary.rejoin", news, "Back to the class", href=f"./join{own_class}")
     return NOTHING
 
 
@@ -155,5 +159,8 @@ def _outcome(code: str, stop: Stop) -> Outcome:
 
 
 def _count(code: str, **more: str) -> Markup:
-    source = "./join/count" + links.query({"code": code, **more})
-    return h("x-count", src=source, data_key=source, data_filled_by_script=True, role="status")
+    return _polled("./join/count" + links.query({"code": code, **more}), _COUNT_MS)
+
+
+def _polled(url: str, ms: int) -> Markup:
+    return h("x-polled", src=url, ms=ms, data_key=url, data_filled_by_script=True, role="status")

@@ -14,7 +14,8 @@ _REDRAW_SECONDS = 1.5  # a model in training would otherwise flood the hall's ne
 
 @dataclass(frozen=True)
 class Screen:
-    moment: tuple[str, tuple[str, ...]]  # the stop, and those that have been revealed
+    stop: str  # its key; empty once the class has ended
+    closed: list[str]  # the stops that have been revealed
     message: bytes
 
 
@@ -27,7 +28,7 @@ class Room:
 
     def draw(self, html: Markup, stop: str, closed: list[str]) -> None:
         message = json.dumps({"html": html, "stop": stop, "closed": closed}).encode()
-        screen = Screen((stop, tuple(closed)), gzip.compress(message, 5, mtime=0))
+        screen = Screen(stop, closed, gzip.compress(message, 5, mtime=0))
         if screen != self._drawn:
             self._drawn = screen
 
@@ -36,8 +37,8 @@ class Room:
         """A new stop or a reveal is shown at once. Other changes wait their turn."""
         drawn, shown = self._drawn, self._shown
         if drawn is not shown:
-            is_news = not (drawn and shown and drawn.moment == shown.moment)
-            if is_news or monotonic() > self._shown_at + _REDRAW_SECONDS:
+            is_same = drawn and shown and (drawn.stop, drawn.closed) == (shown.stop, shown.closed)
+            if not is_same or monotonic() > self._shown_at + _REDRAW_SECONDS:
                 self._shown, self._shown_at = drawn, monotonic()
         return self._shown
 

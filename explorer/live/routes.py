@@ -20,6 +20,7 @@ def routes(prefix: str) -> list[BaseRoute]:
     return [
         Route(f"{prefix}/join", _explained(joining.join)),
         Route(f"{prefix}/join/count", _explained(joining.count)),
+        Route(f"{prefix}/join/news", _explained(joining.news)),
         WebSocketRoute(f"{prefix}/join/follow", joining.follow),
         Route(f"{prefix}/teach", _explained(teaching.teach), methods=["GET", "POST"]),
     ]

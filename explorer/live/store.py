@@ -105,6 +105,11 @@ class Store:
             *(code, stop, voter, choice, MAX_VOTERS),
         )
 
+    def awaits(self, code: str, stop: str, voter: str) -> bool:
+        """Whether a stop's vote is open, and the voter has not yet answered."""
+        asking = "SELECT 1 FROM questions WHERE code = ? AND stop = ? AND NOT closed"
+        return bool(self._run(asking, code, stop)) and stop not in self.votes_of(code, voter)
+
     def votes_of(self, code: str, voter: str) -> dict[str, str]:
         return dict(
             self._run("SELECT stop, choice FROM votes WHERE code = ? AND voter = ?", code, voter)

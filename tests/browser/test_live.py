@@ -75,7 +75,7 @@ def test_a_class_from_its_key_to_its_tallies(new_tab, no_hub, tmp_path):
         bo.page.goto(f"{site.url}/join?code=WRONG")
         bo.page.fill("[name=code]", f" {code.lower()}")
         bo.page.keyboard.press("Enter")
-        expect(screen.locator(".invitation x-count")).to_have_text("2 joined")
+        expect(screen.locator(".invitation x-polled")).to_have_text("2 joined")
         projector.press("PageDown")
 
         # One answer for each browser, whatever it reloads or opens twice.
@@ -87,7 +87,7 @@ def test_a_class_from_its_key_to_its_tallies(new_tab, no_hub, tmp_path):
         expect(ann.page.locator(".choice.own")).to_have_text("rain")
         ann.page.click("[data-choice=pluie]")
         crowd(site.port, code)
-        expect(screen.locator("x-count")).to_contain_text("101 of 101 answered")
+        expect(screen.locator("x-polled")).to_contain_text("101 of 101 answered")
 
         # The instructor's address gives a student no right to reveal, or to save.
         bo.page.goto(screen.url)
@@ -97,7 +97,7 @@ def test_a_class_from_its_key_to_its_tallies(new_tab, no_hub, tmp_path):
         assert bo.page.request.post(f"{site.url}/teach", form={"lesson": "tour"}).status == 403
         bo.page.click("text=Back to the class")
         bo.page.click("[data-choice=hiver]")
-        expect(screen.locator("x-count")).to_contain_text("102 of 102 answered")
+        expect(screen.locator("x-polled")).to_contain_text("102 of 102 answered")
 
         assert projector.press("ArrowRight").texts(".votes") == ["71", "31"]
         expect(ann.page.locator(".reason.own")).to_have_text("Ce mot ne termine pas la liste.")
@@ -108,10 +108,12 @@ def test_a_class_from_its_key_to_its_tallies(new_tab, no_hub, tmp_path):
         # A student wanders off, and is back in one tap, at wherever the class has got to.
         ann.page.click("text=Try it with your own text")
         assert ann.settled().type("My private words").verdict
+        assert ann.texts(".rejoin") == ["Back to the class"]
         projector.press("ArrowRight")
+        expect(ann.page.locator(".rejoin")).to_contain_text("A question is waiting.")
         ann.page.click("text=Back to the class")
         ann.page.click("[data-choice=oui]")
-        expect(screen.locator("x-count")).to_contain_text("1 of 2")
+        expect(screen.locator("x-polled")).to_contain_text("1 of 2")
         assert "private" not in screen.content() + bo.page.content()
 
         one.stop()

@@ -1,8 +1,6 @@
-// <x-count src> keeps showing the line at that address: how many of a class have answered.
-const EVERY_MS = 400;
-
+// <x-polled src ms> keeps showing the line at an address, such as how many students have answered.
 customElements.define(
-  "x-count",
+  "x-polled",
   class extends HTMLElement {
     async connectedCallback() {
       while (this.isConnected) {
@@ -11,7 +9,7 @@ customElements.define(
           const line = await answer.text();
           if (answer.ok && line !== this.textContent) this.textContent = line;
         } catch {} // the server may be restarting
-        await new Promise((resolve) => setTimeout(resolve, EVERY_MS));
+        await new Promise((resolve) => setTimeout(resolve, this.getAttribute("ms")));
       }
     }
   },
