@@ -99,7 +99,8 @@ if feature != "code":
 match feature:
     case "split":
         show(forms.sentence(s.TEXT, switch))
-        show(splitting.split(*chosen_word()))
+        found, steps, at = chosen_word()
+        show(splitting.plain(found) if here[s.PLAIN] else splitting.split(found, steps, at))
     case "compare":
         everything = here[s.ALL_TOKENIZERS]
         label = "Only my two models" if everything else "Add the other tokenizers"

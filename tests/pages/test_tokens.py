@@ -19,6 +19,7 @@ from tests.shared import AWKWARD, CAT, MODERN, PYTHIA, SMOL, cases, load, text_o
 
 # States besides each tab as it opens. `test_every_page.py` draws them on every model.
 VIEWS = [
+    {"plain": "1"},
     {"mode": "bert", "text": s.EXAMPLES[3].text},
     {"panel": "neighbours", "ask": "arithmetic"},
     {"panel": "context", "mode": "bert", "third": ""},
@@ -45,6 +46,13 @@ def test_it_opens_on_the_merges_of_strawberry_and_a_click_chooses_another_word()
     assert "10 bytes, and after 7 merges it is 3 tokens" in student.verdict
     assert student.click("␣many").texts(".ladder .final") == ["␣many"]
     assert "“many” matches one whole token" in student.act(s.MODE.to("bert")).verdict
+
+
+def test_a_first_look_has_the_tokens_alone_and_a_click_shows_their_merges():
+    student = visit("tokens", text="Strawberries are sweet", plain="1")
+    assert student.texts(".chip bdi") == ["St", "raw", "berries", "␣are", "␣sweet"]
+    assert "merge" not in student.verdict and not student.texts(".ladder")
+    assert student.click("␣are").texts(".ladder .final") == ["␣are"]
 
 
 def test_splitting_needs_no_weights_and_one_failure_takes_nothing_else(newcomer, monkeypatch):

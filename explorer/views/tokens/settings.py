@@ -26,6 +26,8 @@ MODE = Choice("mode", "gpt", "Model", options={"gpt": "GPT", "bert": "BERT"})
 _MODELS = MODE, GPT_MODEL, BERT_MODEL
 
 AT = Position("at", label="The tokens. Choose one to see how it was made")
+# For a first look, the tokens are drawn without the steps that made them.
+PLAIN = Flag("plain", used_if=(PANEL, ["split"]))
 _SPLIT = PANEL.reset() | AT.reset()
 EXAMPLES = (
     Example(

@@ -1,11 +1,12 @@
 """A text as its tokens, and several tokenizers side by side."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from markupsafe import Markup
 
 from core.catalog import Listing
 from core.text.merges import Replay, Split
+from explorer.ui.controls import button
 from explorer.ui.hints import spelling_hints
 from explorer.ui.markup import columns, h, heading, join, meter, more, picture, strip, token
 from explorer.ui.words import count, say, verdict
@@ -18,6 +19,21 @@ MOST_LINES = 6
 _FEW = 16  # up to this many tokens are drawn large
 
 
+def plain(found: Split) -> Markup:
+    """The tokens alone. A click on one shows how it was made."""
+    tokens = found.tokens
+    chips = [
+        token(tokens, n, under=token_id, action=s.AT.to(n) | s.PLAIN.reset())
+        for n, token_id in enumerate(tokens.ids[:MOST_SHOWN])
+    ]
+    how = button("See how a word is cut", s.PLAIN.reset())
+    return join(
+        picture((_heading(found), _strip(found, chips), how), style="splitting alone"),
+        verdict(_total(found), _too_long(found)),
+        spelling_hints(tokens),
+    )
+
+
 def split(found: Split, replay: Replay, at: int) -> Markup:
     tokens, costs = found.tokens, found.line_costs(MOST_LINES)
 
@@ -28,15 +44,7 @@ def split(found: Split, replay: Replay, at: int) -> Markup:
             if costs and tokens.labels[n].endswith("↵"):
                 yield h("span.break")
 
-    rest = more(len(tokens) - MOST_SHOWN, "more tokens are counted, but not drawn")
-    left = (
-        heading(
-            count(len(tokens), "token"),
-            h("small", "with their ids, which are all that the model gets. ␣ is a space."),
-        ),
-        _line_meters(costs),
-        strip([*chips(), *filter(None, [rest])], s.AT.label, "few" if len(tokens) <= _FEW else ""),
-    )
+    left = _heading(found), _line_meters(costs), _strip(found, chips())
     ladder = steps.ladder(found, replay)
     stacked = len(tokens) <= _FEW and not costs
     return join(
@@ -59,6 +67,17 @@ def compared(rows: Mapping[Listing, Split | Markup]) -> Markup:
     style = "many" if len(rows) > 2 else "few" if most <= _FEW else ""
     listed = h(f"div.scroll.{style}", drawn, tabindex=0, role="group", aria_label="Tokenizers")
     return join(picture(listed, style="tokenizers"), _comparison(splits))
+
+
+def _heading(found: Split) -> Markup:
+    ids = h("small", "with their ids, which are all that the model gets. ␣ is a space.")
+    return heading(count(len(found.tokens), "token"), ids)
+
+
+def _strip(found: Split, chips: Iterable[Markup]) -> Markup:
+    length = len(found.tokens)
+    rest = more(length - MOST_SHOWN, "more tokens are counted, but not drawn")
+    return strip([*chips, *filter(None, [rest])], s.AT.label, "few" if length <= _FEW else "")
 
 
 def _about(found: Split, most: int) -> Markup:
