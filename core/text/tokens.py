@@ -65,6 +65,7 @@ class Vocabulary:
         algorithm = type(self.backend.model).__name__  # such as "BPE" or "WordPiece"
         self.scheme: str = f"byte-level {algorithm}" if self._byte_level else algorithm
         self._joiner = "##" if self.scheme == "WordPiece" else None
+        self._labelled: dict[int, tuple[str, str]] = {}  # each token that has been seen
 
     def tokenize(self, text: str) -> Tokens:
         """The tokens that the model reads for `text`, with any that its tokenizer adds."""
@@ -98,13 +99,15 @@ class Vocabulary:
 
     def spell(self, ids: Sequence[int], spans: tuple[tuple[int, int], ...] = ()) -> Tokens:
         """Label the token `ids`, which follow one another. `spans` is as in `Tokens`."""
-        labels, partial = label_pieces([self._piece(token) for token in ids])
-        kinds = tuple(map(self._kind, ids, partial))
-        return Tokens(tuple(ids), tuple(labels), kinds, spans)
+        labelled = list(map(self._by_itself, ids))
+        if any(kind == "partial" for _, kind in labelled):  # only these depend on their neighbours
+            labelled = self._together(ids)
+        labels, kinds = zip(*labelled, strict=True) if labelled else ((), ())
+        return Tokens(tuple(ids), labels, kinds, spans)
 
     def label(self, token: int) -> str:
         """The label of the token with this id, when it stands by itself."""
-        return label_pieces([self._piece(token)])[0][0]
+        return self._by_itself(token)[0]
 
     def text(self, ids: Sequence[int]) -> str:
         """A causal model's token `ids` as running text, with what is invisible spelled out."""
@@ -123,6 +126,16 @@ class Vocabulary:
         if re.search("[\ud800-\udfff]", text):
             raise InputError("This text holds half of a character (a lone surrogate). Retype it.")
         return self.backend.encode(text, add_special_tokens=add_special_tokens)
+
+    def _together(self, ids: Sequence[int]) -> list[tuple[str, str]]:
+        """The label and the kind of each of the token `ids`, which follow one another."""
+        labels, partial = label_pieces([self._piece(token) for token in ids])
+        return list(zip(labels, map(self._kind, ids, partial), strict=True))
+
+    def _by_itself(self, token: int) -> tuple[str, str]:
+        if token not in self._labelled:
+            (self._labelled[token],) = self._together([token])
+        return self._labelled[token]
 
     def _kind(self, token: int, partial: bool) -> str:
         if token == self._unknown:

@@ -1,7 +1,7 @@
 // Finishes a page's blocks outside the app, where its controls only show their values.
 import { fillMirrors } from "./mirror.js";
 import { redrawAll } from "./plot.js";
-import { tidyStrips } from "./strips.js";
+import { scrollStrips } from "./strips.js";
 
 export function finishStills() {
   for (const input of document.querySelectorAll(".still [data-value]")) {
@@ -11,6 +11,6 @@ export function finishStills() {
     control.tabIndex = -1;
   }
   fillMirrors();
-  document.querySelectorAll(".still").forEach(tidyStrips);
+  document.querySelectorAll(".still").forEach(scrollStrips);
   redrawAll();
 }

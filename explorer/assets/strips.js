@@ -1,7 +1,6 @@
-// Token strips: one stop for the Tab key, and the token that matters kept in sight.
-export function tidyStrips(root) {
+// Scrolls each strip of tokens so that the one that matters is in sight.
+export function scrollStrips(root) {
   for (const strip of root.querySelectorAll(".strip")) {
-    for (const chip of strip.querySelectorAll("button")) chip.tabIndex = -1;
     const chip = strip.querySelector(".selected, .next, .blanked");
     if (!chip) continue;
     const top = chip.offsetTop - strip.scrollTop;

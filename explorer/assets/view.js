@@ -9,7 +9,7 @@ import { morph } from "./morph.js";
 import { allAnswered, latest, receipt } from "./outbox.js";
 import { redrawAll } from "./plot.js";
 import "./polled.js";
-import { tidyStrips } from "./strips.js";
+import { scrollStrips } from "./strips.js";
 import { listen, newest } from "./wire.js";
 
 // An address that is no page of ours gets Streamlit's own HTML, which lacks our styles.
@@ -112,6 +112,6 @@ function paint(block) {
   }
   root.seq = latest;
   showValues(root);
-  tidyStrips(root);
+  scrollStrips(root);
   showPlaying();
 }

@@ -3,6 +3,7 @@
 import html
 import json
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup, escape
@@ -90,16 +91,20 @@ def token(tokens: "Tokens", at: int, style: str = "", **options: Any) -> Markup:
 
 
 def strip(chips: Iterable[Markup], label: str, style: str = "") -> Markup:
-    """Chips in token order. Arrow keys move between those that are buttons."""
-    return h(f"div.strip.{style}", chips, role="group", aria_label=label, tabindex=0)
+    """Chips in token order. It is one stop for the Tab key, and arrow keys move within it."""
+    inner = Markup(_join(chips).replace("<button", "<button tabindex='-1'"))  # text is escaped
+    return h(f"div.strip.{style}", inner, role="group", aria_label=label, tabindex=0)
 
 
 def pick_token(tokens: "Tokens", setting: Position, selected: int, style: str = "") -> Markup:
-    chips = (
-        token(tokens, at, "selected" if at == selected else "", action=setting.to(at))
-        for at in range(len(tokens))
-    )
+    chips = list(_pickable(tokens, setting))
+    chips[selected] = token(tokens, selected, "selected", action=setting.to(selected))
     return strip(chips, setting.label, style)
+
+
+@lru_cache(maxsize=8)
+def _pickable(tokens: "Tokens", setting: Position) -> tuple[Markup, ...]:
+    return tuple(token(tokens, at, action=setting.to(at)) for at in range(len(tokens)))
 
 
 def picture(*parts: Any, style: str = "", id: str | None = None) -> Markup:

@@ -3,6 +3,7 @@ from functools import cache
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from transformers.convert_slow_tokenizer import bytes_to_unicode
 
 import core
 from core.catalog import BERT, CATALOG, GPT2
@@ -46,6 +47,16 @@ def test_every_token_of_the_output_layer_has_a_label(name):
     config, _ = load_config(name)
     for label in map(vocabulary_of(name).label, range(config.vocab_size)):
         assert label.strip() and label.isprintable() and "\ufffd" not in label
+
+
+@given(ids=st.lists(st.integers(0, 255) | st.integers(0, 50_256), max_size=6))  # bytes come first
+def test_labels_do_not_depend_on_what_was_labelled_before(ids):
+    byte_of = {char: byte for byte, char in bytes_to_unicode().items()}
+    spellings = tokenizer(GPT2.name).convert_ids_to_tokens(ids)
+    expected, _ = label_pieces([bytes(map(byte_of.get, spelling)) for spelling in spellings])
+    for token in ids:
+        vocabulary_of(GPT2.name).label(token)
+    assert list(vocabulary_of(GPT2.name).spell(ids).labels) == expected
 
 
 def test_whitespace_and_pieces_are_visible(gpt, bert):
