@@ -35,7 +35,10 @@ export function listen(paintNow) {
   window.WebSocket = class extends Socket {
     constructor(...how) {
       super(...how);
-      if (this.url.endsWith("/_stcore/stream")) readAhead(this, paintNow);
+      if (!this.url.endsWith("/_stcore/stream")) return;
+      readAhead(this, paintNow);
+      // A page that is kept for the Back button would keep the server working for it.
+      addEventListener("pagehide", () => this.close(), { once: true });
     }
   };
 }

@@ -148,5 +148,13 @@ def test_a_long_experiment_fills_its_picture_in_and_stops(tab):
     assert tab.texts(".working") == [] and tab.page.locator("#dice").is_visible()
 
 
+def test_a_page_that_is_put_aside_lets_go_of_the_server_and_carries_on_afterwards(tab):
+    with tab.page.expect_websocket() as opened:
+        tab.open("decoding").click("Next token")
+    with opened.value.expect_event("close"), tab.page.expect_websocket():
+        tab.page.evaluate("dispatchEvent(new PageTransitionEvent('pagehide', {persisted: true}))")
+    assert tab.settled().click("Next token").texts(WRITTEN) == [" the", " capital"]
+
+
 def test_no_old_picture_stays_beside_a_new_text(tab):
     assert tab.open("mask", panel="leak").type("").texts("x-plot, .verdict") == []
