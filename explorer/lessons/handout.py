@@ -18,6 +18,8 @@ from explorer.ui.document import document
 from explorer.ui.markup import h, join
 from explorer.ui.words import worded
 
+_IN_ORDER = "Answer each question before you read on, as the next one may build on it."
+
 
 def handout(lesson: Lesson, scenes: Scenes, *, answers: bool) -> str:
     """With `answers`, the key. Without, the pictures that hold them come after all questions."""
@@ -26,7 +28,7 @@ def handout(lesson: Lesson, scenes: Scenes, *, answers: bool) -> str:
     else:
         questions = [stop for stop in lesson.stops if stop.ask]
         body = join(
-            h("h2.part", "1. Predict") if questions else None,
+            (h("h2.part", "1. Predict"), h("p", _IN_ORDER)) if questions else None,
             (_asked(stop, scenes[stop, False]) for stop in lesson.stops),
             h("h2.part.apart", "2. Now find each answer in its picture") if questions else None,
             (_to_check(stop, scenes[stop, True]) for stop in questions),
