@@ -10,7 +10,7 @@ from explorer.session.action import Action
 from explorer.session.commands import Request
 from explorer.session.declared import Address
 from explorer.session.here import Here
-from explorer.session.settings import Position, Sentence, Text
+from explorer.session.settings import Position, Text
 from explorer.session.visit import Values
 from explorer.ui.settings import BERT_MODEL, DOWNLOAD, GPT_MODEL, LESSON, ModelChoice
 
@@ -121,7 +121,7 @@ def own_texts(here: Here, stop: Stop) -> Address:
         for box in boxes
         if box not in visit.shared
         and (text := visit.get(stop.page, box)) != settings.get(box.name, box.default)
-        and (text.strip() or not isinstance(box, Sentence))
+        and text.strip()  # an empty box would leave the reveal without its picture
     }
 
 

@@ -96,6 +96,11 @@ def test_share_holds_no_answer_and_a_revealed_view_stays_hidden_until_one_is_giv
     assert "veil-pictures" in visit("mask", **student.address).blocks[0]["modes"]
 
 
+def test_a_box_that_was_emptied_is_filled_again_for_the_reveal():
+    student = visit("tokens", lesson="embedding").act(Action({"word": " "}))
+    assert student.texts(".message") and "cat" in student.act(ANSWER("shown")).verdict
+
+
 def test_answering_keeps_a_typed_text_and_leaving_brings_the_student_s_model_back():
     student = visit("mask", lesson="saisons:masque").act(Action({"text": "My own few words"}))
     student.act(ANSWER("non"))
