@@ -1,6 +1,7 @@
 """Two tests of the claim that one pass scores every next token."""
 
 from dataclasses import dataclass
+from statistics import median
 from time import perf_counter
 
 import numpy as np
@@ -10,7 +11,7 @@ from torch.nn.functional import cross_entropy
 from core.network import forward
 from core.network.heads import Array, array
 from core.network.model import Model
-from core.pauses import listening, paced
+from core.pauses import listening, paced, pause
 from core.predictions import scorable
 from core.results import short_repr
 from core.text.tokens import Tokens
@@ -28,7 +29,7 @@ class PrefixCheck:
     tokens: Tokens
     gaps: Array  # (position,): the largest difference in any token's probability
     same_guesses: int  # the positions at which both have the same top guess
-    one_pass_seconds: float
+    one_pass_seconds: float  # the median of three
     many_passes_seconds: float
     top_ids: Array  # (2, position): the top guess in the one pass, then in the prefix's own
     top_probs: Array  # (2, position)
@@ -47,6 +48,7 @@ def prefix_check(model: Model, text: str, mask: forward.Mask | None = None) -> P
     ids = scorable(model, text).ids[:MAX_PREFIXES]
 
     def timed(length: int, rows: slice) -> tuple[torch.Tensor, float]:
+        pause()
         with listening(None):
             start = perf_counter()
             vectors = forward.run(model, ids[:length], forward.Pass(mask))
@@ -70,6 +72,8 @@ def prefix_check(model: Model, text: str, mask: forward.Mask | None = None) -> P
         gaps[at] = float((together[at] - alone).abs().max())
         top_probs[1, at], top_ids[1, at] = map(array, alone.max(-1))
         many_passes += seconds
+    # A single timing is easily disturbed, as by a browser that is painting the click.
+    one_pass = median([one_pass, *(timed(len(ids), slice(None))[1] for _ in range(2))])
     return so_far()
 
 

@@ -108,7 +108,7 @@ def test_each_prefix_has_its_own_whole_pass(tiny):
     core.predict_all(model, ROBOT)
     with tokens_run(model) as counts:
         prefix_check(model, ROBOT)
-    assert counts == [len(ROBOT), *range(1, len(ROBOT) + 1)]
+    assert counts == [len(ROBOT), *range(1, len(ROBOT) + 1), len(ROBOT), len(ROBOT)]
 
 
 def test_a_seed_writes_the_same_text_whatever_came_before(gpt):
