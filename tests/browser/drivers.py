@@ -38,6 +38,10 @@ class MissingBrowserError(Exception):
     pass
 
 
+class CommandError(Exception):
+    """The browser could not carry a command out."""
+
+
 def find(*names):
     found = next(filter(None, map(shutil.which, names)), None)
     if not found:
@@ -70,7 +74,8 @@ def webkit(folder: Path, dark):
         answer = connection.getresponse()
         value = json.load(answer)["value"]
         connection.close()
-        assert answer.status == 200, value
+        if answer.status != 200:
+            raise CommandError(value)
         return value
 
     def send(command, **parameters):
@@ -110,7 +115,8 @@ def firefox(folder: Path, dark):
         message = json.dumps([0, 0, f"WebDriver:{command}", parameters]).encode()
         connection.sendall(b"%d:%s" % (len(message), message))
         _, _, error, result = receive()
-        assert not error, error
+        if error:
+            raise CommandError(error)
         return (result or {}).get("value")
 
     command = [program, "--headless", "--marionette", "--no-remote", "--profile", folder]

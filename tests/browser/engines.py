@@ -71,15 +71,18 @@ class Window:
         return self._send("ExecuteScript", script=script, args=arguments)
 
     def wait_for(self, function, *arguments):
-        """Return the function's first true result. A script error ends the wait."""
+        """Return the function's first true result. An error in the page's scripts ends the wait."""
         deadline = time.monotonic() + 120
-        while True:
-            result = self.run(function, *arguments)
-            assert not (errors := self.run(ERRORS)), errors
-            if result:
-                return result
-            assert time.monotonic() < deadline, f"Never true: {function} with {arguments}"
+        while time.monotonic() < deadline:
+            try:
+                result = self.run(function, *arguments)
+                assert not (errors := self.run(ERRORS)), errors
+                if result:
+                    return result
+            except drivers.CommandError as error:  # one page has gone, and the next is not whole
+                result = error
             time.sleep(0.05)
+        raise AssertionError(f"Never true: {function} with {arguments}. It last gave {result!r}.")
 
     def settled(self):
         self.wait_for(SETTLED)
