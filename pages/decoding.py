@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from core.branches import Path, ids_of, with_path
+from core.branches import Path, ids_of
 from core.causes import Influence, influence_on, runs_for
 from core.decoding import spellings
 from core.decoding_checks import shrink_window, temperature_samples
@@ -12,7 +12,6 @@ from core.sampling import Sampler
 from explorer.runtime.jobs import compute
 from explorer.runtime.writer import Writer, Writing
 from explorer.session import run
-from explorer.session.action import Action
 from explorer.ui import controls, forms, frames, models, reference
 from explorer.ui.component import attempt, show
 from explorer.ui.filling import filling
@@ -24,6 +23,7 @@ from explorer.views.decoding import picture as view
 from explorer.views.decoding import settings as s
 from explorer.views.decoding.causes import causes
 from explorer.views.steps import in_the_box
+from pages.parts.decoding_steps import obey, sampler, steps, tree
 
 here = run.here()
 show(forms.sentence(s.TEXT))
@@ -32,51 +32,13 @@ text, model = here[s.TEXT], models.gpt()
 tokens, context = model.vocabulary.tokenize(text), model.vocabulary.context
 window = here.checked(s.WINDOW, lambda size: size <= context, f"at most {context:,}") or context
 writer = Writer(model, tokens.ids, window)
-SAMPLING = s.TEMPERATURE, *s.FILTERS
-
-
-def sampler() -> Sampler:
-    return Sampler(**forms.values([*SAMPLING, s.SEED]))
-
-
-def steps() -> Path:
-    return writer.with_windows(here.checked(s.STEPS, writer.can_take, s.STEPS.expected))
-
-
-def tree() -> tuple[Path, ...]:
-    """Every branch that has been tried, the current one included."""
-    others = here.checked(s.BRANCHES, lambda b: all(map(writer.can_take, b)), s.BRANCHES.expected)
-    return with_path(map(writer.with_windows, others), steps())
-
-
-def move_to(path: Path) -> Action:
-    others = tuple(branch for branch in with_path(tree(), path) if branch != path)
-    return s.STEPS.to(path) | s.BRANCHES.to(others)
-
-
-with here.visit.lock:
-    here.put(move_to(steps()))  # steps from a link keep the window that they came with
-for request in here.requests(s.STEP, s.BACK, s.FORCE, s.GO_TO, s.ROLL):
-    match request.command:
-        case s.STEP:
-            result = move_to(writer.continued(steps(), sampler(), request.argument))
-        case s.BACK:
-            result = move_to(steps()[:-1])
-        case s.FORCE:
-            result = move_to(writer.forced(steps(), ids_of(request.argument)))
-        case s.GO_TO:
-            result = move_to(request.argument if writer.can_take(request.argument) else ())
-        case s.ROLL if here[s.TEMPERATURE]:
-            result = s.SEED.to(sampler().reseeded(1).seed)
-        case _:
-            result = s.TEMPERATURE.to(s.WARM)
-    here.complete(request, result)
+obey(writer)
 
 
 def moving_parts(path: Path, by: Sampler) -> tuple[Markup, ...]:
     """All that a step or another temperature changes."""
     writing, word = writer.writing(path, by), here[s.LOOKED_UP]
-    in_use = forms.in_words({setting: getattr(by, setting.name) for setting in SAMPLING})
+    in_use = forms.in_words({setting: getattr(by, setting.name) for setting in s.SAMPLING})
     return (
         view.transport(writing),
         view.choice(writing, in_use),
@@ -90,7 +52,7 @@ def moving_parts(path: Path, by: Sampler) -> tuple[Markup, ...]:
 
 
 def likely_next() -> frames.Frames:
-    path, now = steps(), sampler()
+    path, now = steps(writer), sampler()
     onward = writer.continued(path, now, 1)
     if onward != path and writer.look_ahead(ids_of(onward)):
         yield s.STEP(), join(moving_parts(onward, now))
@@ -110,7 +72,7 @@ def what_it_needs(writing: Writing) -> Influence:
 window_note = view.window_note(context, window)
 match here[s.PANEL]:
     case "write":
-        transport, dice, lookup, *rest = moving_parts(steps(), sampler())
+        transport, dice, lookup, *rest = moving_parts(steps(writer), sampler())
         rare = forms.folded("More settings", *s.FILTERS, s.SEED, s.WINDOW)
         bar = controls.toolbar(
             transport, forms.control(s.TEMPERATURE), rare, forms.control(s.LOOKED_UP)
@@ -118,15 +80,15 @@ match here[s.PANEL]:
         show(bar, lookup, picture(dice), rest, window_note, token_hints(tokens))
         frames.offer(likely_next)
     case "cause":
-        writing = writer.writing(steps(), sampler())
+        writing = writer.writing(steps(writer), sampler())
         bar = controls.toolbar(view.stepping(writing), forms.control(s.FOLLOWED), style="inline")
         show(bar, in_the_box(s.TEXT, text, writing))
         with filling(lambda part: causes(model.vocabulary, part, whole=False)):
             needed = what_it_needs(writing)
         show(causes(model.vocabulary, needed), window_note)
     case "branches":
-        writing = writer.writing(steps(), sampler())
-        logs = {branch: writer.log(branch) for branch in tree()}
+        writing = writer.writing(steps(writer), sampler())
+        logs = {branch: writer.log(branch) for branch in tree(writer)}
         show(branches.tree(writing, logs), window_note, in_the_box(s.TEXT, text, writing))
     case "temperatures":
         roll = controls.button("Roll again", s.SEED.to(sampler().reseeded(4).seed), "primary")
@@ -142,7 +104,7 @@ match here[s.PANEL]:
         show(experiments.window(text, found))
     case "code":
         show(controls.toolbar(forms.control(s.SAMPLE)))
-        writing = writer.writing(steps(), sampler())
+        writing = writer.writing(steps(writer), sampler())
         if here[s.SAMPLE] == "cause":
             reference.code(*sample.cause_sample(here[GPT_MODEL], what_it_needs(writing)))
         else:

@@ -11,9 +11,9 @@ from explorer.views.mask import breaking, leak, sample, sentences
 from explorer.views.mask import picture as view
 from explorer.views.mask import settings as s
 from explorer.views.mask.audit import Audit
-from pages.mask_parts.heads import heads_code, what_heads_do
-from pages.mask_parts.leaks import break_the_mask, leak_test, show_swap_controls
-from pages.mask_parts.reading import audit_of, each, strongest_head
+from pages.parts.mask_heads import heads_code, what_heads_do
+from pages.parts.mask_leaks import break_the_mask, leak_test, show_swap_controls
+from pages.parts.mask_reading import audit_of, each, strongest_head
 
 here = run.here()
 show(forms.sentence(s.TEXT))

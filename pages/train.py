@@ -2,13 +2,12 @@
 
 from markupsafe import Markup
 
-from core.corpus import Corpus, read_corpus, read_text, ready_corpus
+from core.corpus import read_text
 from core.errors import InputError
 from core.limits import MAX_TRAINING_BYTES
 from core.sampling import Sampler
 from core.tiny.questions import reply
-from core.training import MAX_STEPS, Recipe, Run, slow_step
-from explorer.runtime import trainer
+from core.training import Run, slow_step
 from explorer.runtime.jobs import compute, once
 from explorer.runtime.memo import remembered
 from explorer.runtime.trainer import Progress
@@ -20,40 +19,9 @@ from explorer.ui.uploads import paste_or_upload
 from explorer.views.train import model_file, prompt, sample, training, twins
 from explorer.views.train import settings as s
 from explorer.views.train import slow_step as slowly
+from pages.parts.train_runs import train
 
 here = run.here()
-SAMPLING = s.TEMPERATURE, *s.FILTERS
-
-
-def corpus() -> Corpus:
-    source = here[s.SOURCE]
-    return compute(read_corpus, here[s.CORPUS]) if source == "own" else ready_corpus(source)
-
-
-def train(as_twins: bool) -> Progress:
-    """Work out how many steps are wanted, and set the run on its way to that number."""
-    text, recipe = corpus(), Recipe(*(here[setting] for setting in s.RECIPE))
-    name = trainer.fingerprint(text, recipe, as_twins)
-    viewer: trainer.Viewer = here.visit.held.setdefault("training", trainer.Viewer())
-    setting = s.TWINS_TRAINED if as_twins else s.TRAINED
-    wanted = here[setting] or here[s.RUNS].get(name, 0)
-    requests = here.requests(s.START, s.ONE_STEP, s.PAUSE, s.RESET)
-    for request in requests:
-        match request.command:
-            case s.START | s.ONE_STEP:
-                wanted = min(wanted + (request.argument or 1), MAX_STEPS)
-            case s.PAUSE if viewer.name == name:
-                wanted = min(wanted, viewer.pause())
-            case s.RESET:
-                wanted = 0
-    others = {other: steps for other, steps in here[s.RUNS].items() if other != name}
-    with here.visit.lock:
-        for request in requests:
-            here.complete(request)
-        here.put(setting.to(wanted) | s.RUNS.to(others | {name: wanted} if wanted else others))
-    run.stop_if_superseded()
-    started = any(request.command is s.START for request in requests)
-    return viewer.follow(text, recipe, as_twins, wanted, started)
 
 
 def recipe_controls() -> Markup:
@@ -83,8 +51,8 @@ def answer(progress: Progress, text: str, twin: int) -> Markup:
     trained = progress.run
     if progress.busy or trained.trouble:
         return prompt.not_ready(progress)
-    sampler, ids = Sampler(**forms.values([*SAMPLING, s.SEED])), trained.corpus.encode(text)
-    model = trained.learners[twin].model
+    sampler = Sampler(**forms.values([s.TEMPERATURE, *s.FILTERS, s.SEED]))
+    model, ids = trained.learners[twin].model, trained.corpus.encode(text)
     found = once(reply, model, trained.corpus, ids, sampler, prompt.WRITTEN_CHARS)
     in_use = [
         f"temperature {sampler.temperature:g}",

@@ -27,6 +27,7 @@ PENALTY = _sampling(
 )
 SEED = _sampling("seed", "[[Seed]]")
 FILTERS = TOP_K, TOP_P, MIN_P, PENALTY
+SAMPLING = TEMPERATURE, *FILTERS
 
 PANEL = tabs(
     write="Write",

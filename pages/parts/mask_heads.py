@@ -24,7 +24,7 @@ from explorer.ui.markup import to_come
 from explorer.views.mask import jobs, sample
 from explorer.views.mask import settings as s
 from explorer.views.samples import Sample
-from pages.mask_parts.reading import attention_of
+from pages.parts.mask_reading import attention_of
 
 
 def chosen_head(model: Model, default: HeadId) -> HeadId:

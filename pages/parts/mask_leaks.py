@@ -12,7 +12,7 @@ from explorer.ui.component import show
 from explorer.ui.filling import meanwhile
 from explorer.views.mask import breaking, leak
 from explorer.views.mask import settings as s
-from pages.mask_parts.reading import attention_of, head_of, tokens_of
+from pages.parts.mask_reading import attention_of, head_of, tokens_of
 
 
 def swap_position(side: s.Side) -> int:

@@ -1,1 +1,0 @@
-"""The steps of `pages/mask.py`. Unlike its views, they read settings and start jobs."""

@@ -1,0 +1,1 @@
+"""The longer steps of the page scripts. Unlike views, they read settings and start jobs."""
