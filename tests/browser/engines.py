@@ -1,7 +1,7 @@
 """The app in WebKit or Firefox, for a test or a script.
 
 with Server() as server, window("webkit", server.url) as tab:
-    tab.resize(500, 800).open("mask", row=4).click("Share").screenshot("mask.png")
+    png = tab.resize(500, 800).open("mask", row=4).click("Share").screenshot()
 """
 
 import base64
@@ -47,15 +47,6 @@ LOCATE = """(selector, name, across, down) => {
     found.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
     const { x, y, width, height } = found.getBoundingClientRect();
     return { x: Math.round(x + across * width), y: Math.round(y + down * height) };
-}"""
-
-# A heatmap is an image, which is decoded some time after Plotly has drawn its chart.
-AWAIT_PAINT = """() => {
-    window.isPainted = false;
-    const frame = () => new Promise(requestAnimationFrame);
-    const decoded = ({ href }) => Object.assign(new Image(), { src: href.baseVal }).decode();
-    Promise.all([...document.querySelectorAll('svg image')].map(decoded))
-        .then(frame).then(frame).then(() => (window.isPainted = true));
 }"""
 
 
@@ -135,17 +126,9 @@ class Window:
         self._send("SetWindowRect", width=width + extra[0], height=height + extra[1])
         return self
 
-    def screenshot(self, path):
-        """Save the screen once it is at rest. WebKit's can lag behind the page by some frames."""
-        self.wait_for("() => document.getAnimations().every((a) => a.playState !== 'running')")
-        last = None
-        for _ in range(20):  # a caret may blink for ever
-            self.run(AWAIT_PAINT)
-            self.wait_for("() => window.isPainted")
-            if last == (last := self._send("TakeScreenshot", full=False)):
-                break
-        Path(path).write_bytes(base64.b64decode(last))
-        return self
+    def screenshot(self):
+        """The screen, as a PNG. WebKit's can lag behind the page by some frames."""
+        return base64.b64decode(self._send("TakeScreenshot", full=False))
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import io
 import os
 import re
 from pathlib import Path
+from time import monotonic
 from xml.etree import ElementTree
 
 import numpy as np
@@ -32,6 +33,7 @@ CATCH = """() => {
     };
 }"""
 PICTURE = "() => document.querySelector('.picture').getBoundingClientRect().toJSON()"
+AT_REST = "() => document.getAnimations().every((a) => a.playState !== 'running')"
 
 
 def downloaded(tab, name):
@@ -82,7 +84,7 @@ def test_a_saved_picture_looks_like_the_screen(new_tab, server, path):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_saving_in_other_browsers(server, engine, tmp_path):
+def test_saving_in_other_browsers(server, engine):
     def caught(name):
         tab.run(CATCH)
         tab.click("Save").click_on(f".save button:nth-child({name})")
@@ -91,9 +93,10 @@ def test_saving_in_other_browsers(server, engine, tmp_path):
     try:
         with window(engine, server.url, dark=engine == "firefox") as tab:
             for path, settings in ("", {}), ("mask", {"stage": "weights"}):
-                tab.open(path, **settings).screenshot(screen := tmp_path / "screen.png")
-                png, svg = caught(1), caught(2)
-                assert share_that_differs(screen.read_bytes(), tab.run(PICTURE), svg, png) < 0.02
+                tab.open(path, **settings).wait_for(AT_REST)
+                png, svg, deadline = caught(1), caught(2), monotonic() + 120
+                while share_that_differs(tab.screenshot(), tab.run(PICTURE), svg, png) >= 0.02:
+                    assert monotonic() < deadline, f"/{path} never looked like its saved picture."
     except MissingBrowserError as error:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
