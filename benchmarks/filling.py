@@ -67,6 +67,6 @@ def _rows(
             settle(page)
             page.wait_for_timeout(1000)
             appeared, changed = page.evaluate(_TIMER, fresh_text(name, length))
-            measured = f"{appeared:,.0f} ms; it first changes at {changed:,.0f} ms"
+            measured = f"{changed:,.0f} ms; its frame came at {appeared:,.0f} ms"
             what = f"{title}, {length:,} tokens"
-            yield against(what, measured, f"{TARGET_MS} ms", appeared <= TARGET_MS)
+            yield against(what, measured, f"{TARGET_MS} ms", changed <= TARGET_MS)

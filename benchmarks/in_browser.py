@@ -31,7 +31,7 @@ def run(thorough: bool) -> None:
             for part in _mask, _home, _decoding, _other_pages, _long_texts, _textless, _paste:
                 rows += part(page)
             report("In the browser, GPT-2 small", rows)
-            report("A slow experiment, until its picture appears", filling.rows(page, thorough))
+            report("A slow experiment, until its first results", filling.rows(page, thorough))
             report(on_phone.TITLE, on_phone.rows(browser, server.url))
             if thorough:
                 by_tokens.run(page)
