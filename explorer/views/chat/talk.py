@@ -191,7 +191,7 @@ def finding(chat: Chat) -> Markup:
         template = "The model has one text of {read} to continue, a token at a time."
     elif ended:
         template = (
-            "This reply continues one text of {read}. It has {wrote}, and the last, {end}, ends "
+            "This reply continues one text of {read}. It adds {wrote}, and the last, {end}, ends "
             "the model's turn."
         )
     elif len(chat.reply) >= MAX_REPLY_TOKENS:
