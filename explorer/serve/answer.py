@@ -25,6 +25,7 @@ from explorer.site import PAGES, Page
 from explorer.ui import component, controls, frames, header
 from explorer.ui import settings as shared_settings
 from explorer.ui.markup import NOTHING, h, join
+from explorer.ui.redrawing import as_the_page
 
 
 def answer(page: Page, scripts: Mapping[str, StreamlitPage], chosen: StreamlitPage) -> None:
@@ -130,10 +131,11 @@ def _draw(here: Here, view: View, script: StreamlitPage) -> None:
         component.send(
             "lesson", html=component.attempt(lambda: _card(here, stop)) if stop else NOTHING
         )
-        if stop and stop.is_recap and here.page == stop.page:
-            component.show(component.attempt(lambda: _recap(here, stop)))
-        else:
-            view.draw(lambda: pages.draw(script.run))
+        with as_the_page():
+            if stop and stop.is_recap and here.page == stop.page:
+                component.show(component.attempt(lambda: _recap(here, stop)))
+            else:
+                view.draw(lambda: pages.draw(script.run))
     except Exception:
         if OPTIONS.dev:
             raise

@@ -1,8 +1,6 @@
-"""Drawing one block several times in one run.
+"""Drawing a block again without remounting it, which makes its charts flash and drops the focus.
 
-Streamlit lets a run use each place on the page and each key only once. An `st.empty` can be
-filled again, but only under a new key, which remounts the block and makes its charts flash. So
-this reaches into the run's private state, and is to be checked when Streamlit's version changes.
+This reaches into the run's private state, and is to be checked when Streamlit's version changes.
 """
 
 from collections.abc import Iterator
@@ -16,7 +14,10 @@ _MAIN = 0  # the container that is not the sidebar
 
 @contextmanager
 def replaceable() -> Iterator[None]:
-    """Give back the places and keys that this block uses, so that the next elements take them."""
+    """Give back the places and keys that this block uses, so that the next elements take them.
+
+    Streamlit lets a run use each only once. An `st.empty` can be filled again, but under a new key.
+    """
     run: Any = get_script_run_ctx()
     registers = run.shared.widget_ids_this_run, run.shared.widget_user_keys_this_run
     place, taken = run.cursors[_MAIN].index, [register.snapshot() for register in registers]
@@ -26,3 +27,14 @@ def replaceable() -> Iterator[None]:
         register.clear()
         for name in names:
             register.check_and_add(name)
+
+
+@contextmanager
+def as_the_page() -> Iterator[None]:
+    """Give blocks the ids that they have inside the page's script, whose name is part of each id.
+
+    A message, or a drawing that is played back, is shown from outside that script.
+    """
+    run: Any = get_script_run_ctx()
+    with run.run_with_active_hash(run.page_script_hash):
+        yield

@@ -83,6 +83,17 @@ def test_a_box_is_never_rewritten_under_the_cursor(tab):
 
 
 @slow
+def test_blocks_stay_in_place_for_a_message_and_for_a_view_that_is_played_back(tab):
+    blocks = "[...document.querySelectorAll('[class*=st-key-decoding-] .view')]"
+    first = tab.open("decoding", text="Cats sleep").verdict
+    tab.page.evaluate(f"() => {{ before = {blocks} }}")
+    for text in "Cats sleep all", "Cats sleep", "Cats sleep all", "", "Cats sleep":
+        assert (tab.type(text).verdict == first) == (text == "Cats sleep")
+        assert tab.page.evaluate(f"{blocks}.map((x, at) => x === before[at])") == [True, True]
+        expect(tab.page.locator("textarea")).to_be_focused()
+
+
+@slow
 def test_the_text_box_grows_with_its_text(tab):
     def hidden():
         return tab.page.evaluate(
